@@ -1,0 +1,95 @@
+/* Exact values, as hosts pass them in and out and as the VM computes with them.
+ * Values are immutable. Big integers and tuples are counted references. */
+#ifndef OL_HOST_VALUE_H
+#define OL_HOST_VALUE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <gmp.h>
+
+enum { OL_MAX_TUPLE_DEPTH = 16 };
+
+typedef enum {
+    OL_VALUE_UNBOUND, /* a variable with no value */
+    OL_VALUE_FOREIGN, /* a parameter whose value the host keeps to itself */
+    OL_VALUE_NONE,
+    OL_VALUE_BOOL, /* word is 0 or 1 */
+    OL_VALUE_WORD, /* an integer that fits int64_t */
+    OL_VALUE_FLOAT,
+    OL_VALUE_BIG, /* any other integer */
+    OL_VALUE_TUPLE,
+} OlValueType;
+
+typedef struct {
+    OlValueType type;
+    union {
+        int64_t word;
+        double real;
+        struct OlBig *big;
+        struct OlTuple *tuple;
+    };
+} OlValue;
+
+typedef struct OlBig {
+    uint32_t references;
+    int32_t size; /* limbs in the magnitude, negated for a negative number, as in GMP */
+    mp_limb_t limbs[];
+} OlBig;
+
+typedef struct OlTuple {
+    uint32_t references;
+    uint32_t count;
+    /* The host's name (below 2^63) for its own object, or 0 for a tuple that a run made. It travels
+     * with the tuple, so that `is` holds and the host gets the same object back. */
+    uint64_t identity;
+    OlValue items[];
+} OlTuple;
+
+static inline OlValue ol_value_word(int64_t word)
+{
+    return (OlValue){.type = OL_VALUE_WORD, .word = word};
+}
+
+static inline OlValue ol_value_bool(bool truth)
+{
+    return (OlValue){.type = OL_VALUE_BOOL, .word = truth};
+}
+
+static inline OlValue ol_value_float(double real)
+{
+    return (OlValue){.type = OL_VALUE_FLOAT, .real = real};
+}
+
+static inline OlValue ol_value_none(void)
+{
+    return (OlValue){.type = OL_VALUE_NONE};
+}
+
+/* These two return false when memory runs out. A new tuple's items are unbound. */
+bool ol_value_integer(OlValue *value, mpz_srcptr integer);
+bool ol_value_tuple(OlValue *value, uint32_t count);
+
+OlValue ol_value_retain(OlValue value);
+void ol_value_release_object(OlValue value);
+
+static inline void ol_value_release(OlValue value)
+{
+    if (value.type >= OL_VALUE_BIG)
+        ol_value_release_object(value);
+}
+
+/* A bool or an integer as a read-only mpz, valid while the view and the value live. */
+typedef struct {
+    mpz_t integer;
+    mp_limb_t limb;
+} OlIntegerView;
+mpz_srcptr ol_value_view(OlValue value, OlIntegerView *view);
+
+/* The same types and the same bits throughout, with all NaNs alike. */
+bool ol_value_same(OlValue a, OlValue b);
+/* As Python's repr. */
+void ol_value_print(FILE *out, OlValue value);
+
+#endif

@@ -1,0 +1,60 @@
+/* Intervals of integers, and the forms that hold them. */
+#ifndef OL_REGION_RANGE_H
+#define OL_REGION_RANGE_H
+
+#include "support/arena.h"
+
+#include <stdio.h>
+
+#include <gmp.h>
+
+/* Room for the product of two signed 1024-bit values. */
+enum { OL_MAX_LIMBS = 34 };
+
+/* A fixed number of 64-bit limbs, least significant first, in two's complement if signed. */
+typedef struct {
+    uint16_t limbs;
+    bool is_signed;
+} OlForm;
+
+/* Both ends belong to it. Ranges are immutable and live in an arena; NULL is the empty range. */
+typedef struct {
+    mpz_t low, high;
+} OlRange;
+
+const OlRange *ol_range_new(OlArena *arena, mpz_srcptr low, mpz_srcptr high);
+const OlRange *ol_range_of_words(OlArena *arena, int64_t low, int64_t high);
+const OlRange *ol_range_of_form(OlArena *arena, OlForm form);
+/* These give back one of their arguments where it is the answer. */
+const OlRange *ol_range_hull(OlArena *arena, const OlRange *a, const OlRange *b);
+const OlRange *ol_range_meet(OlArena *arena, const OlRange *a, const OlRange *b);
+
+bool ol_range_holds(const OlRange *range, mpz_srcptr integer);
+bool ol_range_holds_word(const OlRange *range, int64_t word);
+bool ol_range_within(const OlRange *inner, const OlRange *outer);
+bool ol_range_fits(const OlRange *range, OlForm form);
+
+static inline bool ol_range_is_constant(const OlRange *range)
+{
+    return mpz_cmp(range->low, range->high) == 0;
+}
+
+static inline bool ol_range_is_signed(const OlRange *range)
+{
+    return mpz_sgn(range->low) < 0;
+}
+
+/* The fewest bits that hold every member, with a sign bit if any is negative; at least 1. */
+uint32_t ol_range_bits(const OlRange *range);
+/* The smallest form that holds it, which is how a value of this range is stored. */
+OlForm ol_range_form(const OlRange *range);
+
+bool ol_form_holds(OlForm form, mpz_srcptr integer);
+/* Between an integer and its limbs. Storing keeps the low limbs of what does not fit. */
+void ol_form_store(OlForm form, mpz_srcptr integer, uint64_t *limbs);
+void ol_form_load(OlForm form, const uint64_t *limbs, mpz_ptr integer);
+
+/* An integer variable that lives as long as the arena, for use inside a stage. */
+mpz_ptr ol_arena_integer(OlArena *arena);
+
+#endif

@@ -1,0 +1,107 @@
+#include "support/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 32 * 1024, ALIGNMENT = 16 };
+
+typedef struct OlChunk {
+    struct OlChunk *next;
+    _Alignas(ALIGNMENT) char bytes[];
+} OlChunk;
+
+typedef struct OlCleanup {
+    struct OlCleanup *next;
+    void (*run)(void *);
+    void *object;
+} OlCleanup;
+
+bool ol_arena_run(OlArena *arena, void (*stage)(OlArena *, void *), void *context, OlError *error)
+{
+    jmp_buf escape;
+    jmp_buf *outer_escape = arena->escape;
+    OlError *outer_error = arena->error;
+    volatile bool finished = false;
+    arena->escape = &escape;
+    arena->error = error;
+    if (setjmp(escape) == 0) {
+        stage(arena, context);
+        finished = true;
+    }
+    arena->escape = outer_escape;
+    arena->error = outer_error;
+    return finished;
+}
+
+void ol_arena_raise(OlArena *arena, const OlError *error)
+{
+    *arena->error = *error;
+    longjmp(*arena->escape, 1);
+}
+
+void ol_arena_fail(OlArena *arena, OlStatus status, const char *format, ...)
+{
+    OlError error;
+    va_list arguments;
+    va_start(arguments, format);
+    ol_vfail(&error, status, format, arguments);
+    va_end(arguments);
+    ol_arena_raise(arena, &error);
+}
+
+void ol_arena_free(OlArena *arena)
+{
+    for (OlCleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->next)
+        cleanup->run(cleanup->object);
+    while (arena->chunks) {
+        OlChunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        free(chunk);
+    }
+    arena->cleanups = NULL;
+    arena->next = arena->end = NULL;
+}
+
+void ol_arena_defer(OlArena *arena, void (*cleanup)(void *), void *object)
+{
+    OlCleanup *entry = OL_NEW(arena, OlCleanup, 1);
+    *entry = (OlCleanup){arena->cleanups, cleanup, object};
+    arena->cleanups = entry;
+}
+
+static char *add_chunk(OlArena *arena, size_t bytes)
+{
+    OlChunk *chunk = calloc(1, sizeof *chunk + bytes);
+    if (!chunk)
+        ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    return chunk->bytes;
+}
+
+void *ol_arena_alloc(OlArena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
+    bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (bytes > CHUNK_BYTES / 4)
+        return add_chunk(arena, bytes);
+    if (!arena->next || bytes > (size_t)(arena->end - arena->next)) {
+        arena->next = add_chunk(arena, CHUNK_BYTES);
+        arena->end = arena->next + CHUNK_BYTES;
+    }
+    arena->next += bytes;
+    return arena->next - bytes;
+}
+
+void *ol_arena_copy(OlArena *arena, const void *items, size_t count, size_t size)
+{
+    void *copy = ol_arena_alloc(arena, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *ol_arena_string(OlArena *arena, const char *text, size_t length)
+{
+    return memcpy(OL_NEW(arena, char, length + 1), text, length);
+}
