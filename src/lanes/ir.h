@@ -6,7 +6,8 @@
 #include "support/graph.h"
 
 /* At 64-bit words no vector is longer, and no operation's operands and results total more than
- * OL_LANE_MAX_DEMAND words, so that any one of them fits a register file. */
+ * OL_LANE_MAX_DEMAND words, so that any one of them fits a register file. Calls, jumps and returns
+ * are exempt from the total. At narrower words the limits hold for the same number of bits. */
 enum { OL_LANE_MAX_LENGTH = 40, OL_LANE_MAX_DEMAND = 106 };
 
 typedef enum {
@@ -18,8 +19,18 @@ typedef enum {
 
 typedef struct {
     OlLaneKind kind;
-    uint32_t length;
+    uint32_t length; /* 1 for all but words */
 } OlLaneType;
+
+#define OL_WORDS_TYPE(length) ((OlLaneType){OL_LANE_WORDS, length})
+#define OL_INDEX_TYPE ((OlLaneType){OL_LANE_INDEX, 1})
+#define OL_FLOAT_TYPE ((OlLaneType){OL_LANE_FLOAT, 1})
+#define OL_CARRY_TYPE ((OlLaneType){OL_LANE_CARRY, 1})
+
+static inline bool ol_lane_same_type(OlLaneType a, OlLaneType b)
+{
+    return a.kind == b.kind && a.length == b.length;
+}
 
 /* Tests compare two scalars of one kind, or two floats. Only FNE and the FNOT_ tests hold for NaN.
  * Flipping the lowest bit negates a test. */
@@ -180,7 +191,19 @@ typedef struct {
     OL_VEC(uint64_t) constants; /* OL_AREA_CONSTANTS, in 64-bit limbs */
 } OlLaneProgram;
 
+static inline OlLaneInstruction *ol_lane_terminator(const OlLaneBlock *block)
+{
+    return &block->code.items[block->code.count - 1];
+}
+
+static inline uint32_t ol_lane_target_count(const OlLaneInstruction *instruction)
+{
+    return instruction->op == OL_LANE_BRANCH ? 2 : instruction->op == OL_LANE_JUMP;
+}
+
 /* The analysed graph of a function's blocks. */
 OlGraph *ol_lane_graph(OlArena *arena, const OlLaneFunction *function);
+/* Removes the blocks that cannot be reached, and puts the rest in reverse postorder. */
+void ol_lane_order_blocks(OlArena *arena, OlLaneFunction *function);
 
 #endif
