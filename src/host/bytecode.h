@@ -103,6 +103,11 @@ typedef struct {
 
 extern const OlOpInfo ol_ops[OL_OP_COUNT];
 
+static inline uint32_t ol_op_target_count(OlOp op)
+{
+    return ol_ops[op].immediates == OL_IMM_TARGETS ? 2 : ol_ops[op].immediates == OL_IMM_TARGET;
+}
+
 typedef struct {
     OlOp op;
     uint32_t line;

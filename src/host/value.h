@@ -44,6 +44,7 @@ typedef struct OlTuple {
     /* The host's name (below 2^63) for its own object, or 0 for a tuple that a run made. It travels
      * with the tuple, so that `is` holds and the host gets the same object back. */
     uint64_t identity;
+    uint32_t depth; /* 0 until ol_value_depth has found it */
     OlValue items[];
 } OlTuple;
 
@@ -71,13 +72,29 @@ static inline OlValue ol_value_none(void)
 bool ol_value_integer(OlValue *value, mpz_srcptr integer);
 bool ol_value_tuple(OlValue *value, uint32_t count);
 
-OlValue ol_value_retain(OlValue value);
+/* How deeply tuples nest in a value whose items are all in place: 0 for a number. */
+uint32_t ol_value_depth(OlValue value);
+
+static inline OlValue ol_value_retain(OlValue value)
+{
+    if (value.type == OL_VALUE_BIG)
+        value.big->references++;
+    else if (value.type == OL_VALUE_TUPLE)
+        value.tuple->references++;
+    return value;
+}
+
 void ol_value_release_object(OlValue value);
 
 static inline void ol_value_release(OlValue value)
 {
     if (value.type >= OL_VALUE_BIG)
         ol_value_release_object(value);
+}
+
+static inline bool ol_value_is_integer(OlValue value)
+{
+    return value.type == OL_VALUE_BOOL || value.type == OL_VALUE_WORD || value.type == OL_VALUE_BIG;
 }
 
 /* A bool or an integer as a read-only mpz, valid while the view and the value live. */

@@ -1,0 +1,159 @@
+/* The table of cells, and what each one means. */
+#include "region/cells.h"
+
+#include "host/arith.h"
+
+#include <math.h>
+
+const OlCellInfo ol_cells[OL_CELL_COUNT] = {
+#define X(id, name, result, operands, declines) {name, result, operands, declines},
+    OL_CELLS(X)
+#undef X
+};
+
+static OlReason give_real(OlScalar *result, double real)
+{
+    result->real = real;
+    return OL_REASON_NONE;
+}
+
+static OlReason give_count(OlScalar *result, uint64_t count)
+{
+    mpz_set_ui(result->integer, count);
+    return OL_REASON_NONE;
+}
+
+static OlReason give_unary(OlScalar *result, void (*apply)(mpz_ptr, mpz_srcptr), mpz_srcptr a)
+{
+    apply(result->integer, a);
+    return OL_REASON_NONE;
+}
+
+static OlReason give_binary(OlScalar *result, void (*apply)(mpz_ptr, mpz_srcptr, mpz_srcptr),
+                            mpz_srcptr a, mpz_srcptr b)
+{
+    apply(result->integer, a, b);
+    return OL_REASON_NONE;
+}
+
+static OlReason apply_to_integer(OlCell cell, mpz_srcptr a, OlScalar *result)
+{
+    switch (cell) {
+    case OL_CELL_NARROW:
+    case OL_CELL_RECIPROCAL: /* the reference keeps a divisor as the integer it came from */
+        return give_unary(result, mpz_set, a);
+    case OL_CELL_ABS:
+        return give_unary(result, mpz_abs, a);
+    case OL_CELL_BIT_LENGTH:
+        return give_count(result, ol_integer_bit_length(a));
+    case OL_CELL_BIT_COUNT:
+        return give_count(result, ol_integer_bit_count(a));
+    case OL_CELL_ISQRT:
+        return ol_integer_square_root(a, result->integer);
+    case OL_CELL_TO_FLOAT:
+        return ol_integer_to_float(a, &result->real);
+    default:
+        return OL_REASON_COMPILER;
+    }
+}
+
+static OlReason apply_to_integers(OlCell cell, mpz_srcptr a, mpz_srcptr b, OlScalar *result)
+{
+    switch (cell) {
+    case OL_CELL_ADD:
+        return give_binary(result, mpz_add, a, b);
+    case OL_CELL_SUB:
+        return give_binary(result, mpz_sub, a, b);
+    case OL_CELL_MUL:
+        return give_binary(result, mpz_mul, a, b);
+    case OL_CELL_FLOORDIV:
+        return ol_integer_divide(mpz_fdiv_q, a, b, result->integer);
+    case OL_CELL_MOD:
+        return ol_integer_divide(mpz_fdiv_r, a, b, result->integer);
+    case OL_CELL_TRUNCDIV:
+        return ol_integer_divide(mpz_tdiv_q, a, b, result->integer);
+    case OL_CELL_TRUNCMOD:
+        return ol_integer_divide(mpz_tdiv_r, a, b, result->integer);
+    case OL_CELL_SHL:
+        return ol_integer_shift_left(a, b, 64 * OL_MAX_LIMBS, result->integer);
+    case OL_CELL_SHR:
+        return ol_integer_shift_right(a, b, result->integer);
+    case OL_CELL_AND:
+        return give_binary(result, mpz_and, a, b);
+    case OL_CELL_OR:
+        return give_binary(result, mpz_ior, a, b);
+    case OL_CELL_XOR:
+        return give_binary(result, mpz_xor, a, b);
+    case OL_CELL_LT:
+        return give_count(result, mpz_cmp(a, b) < 0);
+    case OL_CELL_LE:
+        return give_count(result, mpz_cmp(a, b) <= 0);
+    case OL_CELL_EQ:
+        return give_count(result, mpz_cmp(a, b) == 0);
+    case OL_CELL_NE:
+        return give_count(result, mpz_cmp(a, b) != 0);
+    case OL_CELL_GCD:
+        return give_binary(result, mpz_gcd, a, b);
+    case OL_CELL_TRUEDIV:
+        return ol_integer_true_divide(a, b, &result->real);
+    default:
+        return OL_REASON_COMPILER;
+    }
+}
+
+static OlReason apply_to_floats(OlCell cell, double a, double b, OlScalar *result)
+{
+    switch (cell) {
+    case OL_CELL_TRUNCATE:
+        return ol_float_truncate(a, result->integer);
+    case OL_CELL_FADD:
+        return give_real(result, a + b);
+    case OL_CELL_FSUB:
+        return give_real(result, a - b);
+    case OL_CELL_FMUL:
+        return give_real(result, a * b);
+    case OL_CELL_FDIV:
+        return ol_float_divide(a, b, &result->real);
+    case OL_CELL_FFLOORDIV:
+        return ol_float_floor_divide(a, b, &result->real);
+    case OL_CELL_FMOD:
+        return ol_float_modulo(a, b, &result->real);
+    case OL_CELL_FPOW:
+        return ol_float_power(a, b, &result->real);
+    case OL_CELL_FNEG:
+        return give_real(result, -a);
+    case OL_CELL_FABS:
+        return give_real(result, fabs(a));
+    case OL_CELL_FSQRT:
+        return ol_float_square_root(a, &result->real);
+    case OL_CELL_FFLOOR:
+        return give_real(result, floor(a));
+    case OL_CELL_FLT:
+        return give_count(result, a < b);
+    case OL_CELL_FLE:
+        return give_count(result, a <= b);
+    case OL_CELL_FEQ:
+        return give_count(result, a == b);
+    case OL_CELL_FNE:
+        return give_count(result, a != b);
+    default:
+        return OL_REASON_COMPILER;
+    }
+}
+
+OlReason ol_cell_apply(OlCell cell, const OlScalar *const *operands, OlScalar *result)
+{
+    const char *types = ol_cells[cell].operands;
+    const OlScalar *a = operands[0];
+    if (types[0] == OL_TYPE_FLOAT)
+        return apply_to_floats(cell, a->real, types[1] ? operands[1]->real : 0, result);
+    if (!types[1])
+        return apply_to_integer(cell, a->integer, result);
+    const OlScalar *b = operands[1];
+    if (cell == OL_CELL_ORDER)
+        return give_real(result, ol_integer_order(a->integer, b->real));
+    if (cell == OL_CELL_POWMOD)
+        return ol_integer_power_modulo(a->integer, b->integer, operands[2]->integer,
+                                       result->integer);
+    return apply_to_integers(cell, a->integer, b->integer, result);
+}
