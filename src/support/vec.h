@@ -31,8 +31,8 @@ typedef OL_VEC(uint32_t) OlIndexVec;
     })
 
 /* Loops with a pointer to each item. The body must not push to the vector. */
-#define OL_EACH(item, vec)                           \
-    for (__typeof__((vec).items) item = (vec).items; \
+#define OL_EACH(item, vec)                             \
+    for (__typeof__(*(vec).items) *item = (vec).items; \
          (vec).count && item < (vec).items + (vec).count; item++)
 
 void *ol_vec_grow(OlArena *arena, const void *items, uint32_t *capacity, size_t size)
