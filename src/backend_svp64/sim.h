@@ -1,0 +1,57 @@
+/* The SVP64 simulator: the reference for what an instruction does. */
+#ifndef OL_BACKEND_SVP64_SIM_H
+#define OL_BACKEND_SVP64_SIM_H
+
+#include "backend_svp64/image.h"
+#include "backend_svp64/isa.h"
+
+/* A zeroed state is a machine after reset. FPSCR is not kept: rounding is always to nearest. */
+typedef struct {
+    uint64_t gpr[OL_SV_REGISTERS];
+    uint64_t fpr[OL_SV_REGISTERS]; /* raw doubles */
+    uint8_t cr[OL_SV_REGISTERS];   /* OL_CR_LT and the rest */
+    uint64_t lr, ctr;
+    uint64_t pc; /* in bytes from the first word of code; after a trap, the guilty instruction */
+    uint8_t ca, ov, so, ca32, ov32;
+    uint8_t vl, maxvl;
+} OlSvState;
+
+/* Memory as instructions see it: addresses from readable (or writable) up to size index bytes. */
+typedef struct {
+    uint8_t *bytes;
+    uint64_t readable, writable, size;
+    /* If not NULL, finds any other byte; it gives NULL for one that does not exist. */
+    uint8_t *(*find_byte)(void *context, uint64_t address);
+    void *context;
+} OlSvSpace;
+
+/* What to report of a run. Counts are added to. */
+typedef struct {
+    FILE *trace; /* if not NULL, gets each instruction and the registers that it changed */
+    uint64_t instructions;
+    uint64_t elements; /* operations performed: one for a scalar instruction */
+} OlSimWatch;
+
+typedef struct OlSimProgram OlSimProgram;
+
+/* Decodes once, for any number of runs. The image must outlive the program. */
+OlSimProgram *ol_sim_load(OlArena *arena, const OlImage *image);
+
+/* Calls the image's first symbol, as image.h lays down. The watch may be NULL. A store through r1,
+ * or a call, with r1 below OL_STACK_LIMIT is OL_STOP_STACK. */
+OlStop ol_sim_run(const OlSimProgram *program, OlRun *run, OlSimWatch *watch);
+
+/* The same from a state of the caller's, of which it sets only the fixed registers, LR and pc. It
+ * is out of fuel too once it has run budget instructions. */
+OlStop ol_sim_call(const OlSimProgram *program, OlRun *run, OlSvState *state, uint64_t budget,
+                   OlSimWatch *watch);
+
+/* Runs bare code from state->pc, with no convention: falling off the end is OL_STOP_RETURNED, `sc`
+ * is illegal, and needing more than budget instructions is OL_STOP_OUT_OF_FUEL. */
+OlStop ol_sim_run_raw(const OlSimProgram *program, OlSvState *state, const OlSvSpace *space,
+                      uint64_t budget, OlSimWatch *watch);
+
+/* Executes one instruction and moves state->pc on. Gives OL_STOP_RETURNED, or the trap. */
+OlStopKind ol_sim_step(const OlSvInsn *insn, OlSvState *state, const OlSvSpace *space);
+
+#endif
