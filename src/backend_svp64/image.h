@@ -1,4 +1,4 @@
-/* An SVP64 image: all that a device is given. docs/svp64.md has the calling convention. */
+/* An SVP64 image: all that a device is given. docs/svp64-abi.md has the calling convention. */
 #ifndef OL_BACKEND_SVP64_IMAGE_H
 #define OL_BACKEND_SVP64_IMAGE_H
 
