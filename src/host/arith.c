@@ -25,6 +25,12 @@ uint64_t ol_integer_bit_count(mpz_srcptr a)
     return mpz_popcount(magnitude(view, a));
 }
 
+uint64_t ol_integer_value_bits(mpz_srcptr a)
+{
+    uint64_t bits = ol_integer_bit_length(a);
+    return bits - (mpz_sgn(a) < 0 && mpz_scan1(a, 0) == bits - 1);
+}
+
 OlReason ol_integer_divide(void (*divide)(mpz_ptr, mpz_srcptr, mpz_srcptr), mpz_srcptr a,
                            mpz_srcptr b, mpz_ptr result)
 {

@@ -10,22 +10,11 @@
 
 #include <gmp.h>
 
-/* The divisor is not 0, and the quotient fits. C rounds towards zero, which is one too high exactly
- * when a remainder is left whose sign differs from the divisor's. */
-static inline int64_t ol_word_floor_divide(int64_t a, int64_t b)
-{
-    return a / b - (a % b != 0 && (a ^ b) < 0);
-}
-
-static inline int64_t ol_word_modulo(int64_t a, int64_t b)
-{
-    int64_t remainder = a % b;
-    return remainder != 0 && (a ^ b) < 0 ? remainder + b : remainder;
-}
-
 /* These two look at the magnitude. */
 uint64_t ol_integer_bit_length(mpz_srcptr a);
 uint64_t ol_integer_bit_count(mpz_srcptr a);
+/* The bit length of a, or of ~a if a is negative. */
+uint64_t ol_integer_value_bits(mpz_srcptr a);
 
 /* Applies one of GMP's divisions, unless b is zero. */
 OlReason ol_integer_divide(void (*divide)(mpz_ptr, mpz_srcptr, mpz_srcptr), mpz_srcptr a,

@@ -9,7 +9,7 @@
 
 #include <gmp.h>
 
-enum { OL_MAX_TUPLE_DEPTH = 16 };
+enum { OL_MAX_TUPLE_DEPTH = 16, OL_MAX_TUPLE_ITEMS = 1 << 24, OL_MAX_INTEGER_BITS = 1 << 30 };
 
 typedef enum {
     OL_VALUE_UNBOUND, /* a variable with no value */

@@ -15,8 +15,8 @@ typedef struct OlVm {
     const OlModule *module;
     const OlValue *globals;
     int64_t fuel;          /* one unit an instruction, more for long integers; counts down */
-    uint32_t depth_limit;  /* of calls; frames are on the heap */
-    uint64_t bit_limit;    /* a longer result is TOO_WIDE, and is never computed if far longer */
+    uint32_t depth_limit;  /* of calls below the outermost; frames are on the heap */
+    uint64_t bit_limit;    /* a longer result is TOO_WIDE; 0 for OL_MAX_INTEGER_BITS */
     FILE *output;          /* NULL makes `print` stop with STATEMENT */
     OlObserved **observed; /* by function and register, or NULL */
     uint64_t checkpoints;  /* how many the outermost call has passed */

@@ -1,0 +1,253 @@
+/* The VM's loop: frames, control flow and observation. */
+#include "host/vm.h"
+
+#include "host/arith.h"
+#include "host/operations.h"
+#include "host/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* One allocation holds a call's place and its registers. */
+typedef struct Frame {
+    struct Frame *caller;
+    uint32_t function, depth, register_count;
+    const OlInstruction *code, *at; /* a caller stays at its call */
+    OlObserved *observed;
+    OlValue registers[];
+} Frame;
+
+typedef struct {
+    OlVm *vm;
+    OlCalculator calculator;
+    Frame *frame; /* NULL once the outermost call has returned */
+    OlValue result;
+} Run;
+
+static void observe(OlObserved *observed, OlValue value)
+{
+    uint64_t bits;
+    if (value.type == OL_VALUE_BIG) {
+        OlIntegerView view;
+        bits = ol_integer_value_bits(ol_value_view(value, &view));
+        observed->negative |= value.big->size < 0;
+    } else if (ol_value_is_integer(value)) {
+        bits = 63 - __builtin_clrsbll(value.word);
+        observed->negative |= value.word < 0;
+    } else {
+        return;
+    }
+    observed->seen = true;
+    observed->bits = OL_MAX(observed->bits, bits);
+}
+
+/* Takes over the caller's reference to the value. */
+static inline void assign(Frame *frame, uint32_t target, OlValue value)
+{
+    ol_value_release(frame->registers[target]);
+    frame->registers[target] = value;
+    if (frame->observed)
+        observe(&frame->observed[target], value);
+}
+
+static inline OlReason finish(Frame *frame, OlValue value)
+{
+    assign(frame, frame->at++->result, value);
+    return OL_REASON_NONE;
+}
+
+static bool push_frame(Run *run, uint32_t index)
+{
+    const OlFunction *function = run->vm->module->functions.items[index];
+    uint32_t count = function->register_names.count;
+    Frame *frame = malloc(sizeof *frame + count * sizeof *frame->registers);
+    if (!frame)
+        return false;
+    *frame = (Frame){
+        .caller = run->frame,
+        .function = index,
+        .depth = run->frame ? run->frame->depth + 1 : 0,
+        .register_count = count,
+        .code = function->code.items,
+        .at = function->code.items,
+        .observed = run->vm->observed ? run->vm->observed[index] : NULL,
+    };
+    memset(frame->registers, 0, count * sizeof *frame->registers);
+    run->frame = frame;
+    return true;
+}
+
+static void pop_frame(Run *run)
+{
+    Frame *frame = run->frame;
+    for (uint32_t i = 0; i < frame->register_count; i++)
+        ol_value_release(frame->registers[i]);
+    run->frame = frame->caller;
+    free(frame);
+}
+
+static OlReason give_back(Run *run, OlValue value)
+{
+    pop_frame(run);
+    if (run->frame)
+        return finish(run->frame, value);
+    run->result = value;
+    return OL_REASON_NONE;
+}
+
+static OlValue operand(const Frame *frame, uint32_t index)
+{
+    return frame->registers[frame->at->operands[index]];
+}
+
+static OlReason call(Run *run)
+{
+    OlVm *vm = run->vm;
+    const Frame *caller = run->frame;
+    uint32_t function = caller->at->immediates[0];
+    if (caller->depth >= vm->depth_limit)
+        return OL_REASON_RECURSION;
+    if (!push_frame(run, function))
+        return OL_REASON_MEMORY;
+    Frame *frame = run->frame;
+    for (uint32_t i = 0; i < caller->at->operand_count; i++)
+        assign(frame, i, ol_value_retain(operand(caller, i)));
+    OlValue result;
+    if (vm->intercept &&
+        vm->intercept(vm, function, frame->registers, vm->depth_limit - frame->depth, &result))
+        return give_back(run, result);
+    return OL_REASON_NONE;
+}
+
+static OlReason make_tuple(Frame *frame)
+{
+    uint32_t count = frame->at->operand_count;
+    for (uint32_t i = 0; i < count; i++)
+        if (ol_value_depth(operand(frame, i)) >= OL_MAX_TUPLE_DEPTH)
+            return OL_REASON_TOO_LARGE;
+    OlValue tuple;
+    if (!ol_value_tuple(&tuple, count))
+        return OL_REASON_MEMORY;
+    for (uint32_t i = 0; i < count; i++)
+        tuple.tuple->items[i] = ol_value_retain(operand(frame, i));
+    return finish(frame, tuple);
+}
+
+static OlReason expect(Frame *frame)
+{
+    OlValue value = operand(frame, 0);
+    if (value.type != OL_VALUE_TUPLE)
+        return OL_REASON_TYPE;
+    if (value.tuple->count != frame->at->immediates[0])
+        return OL_REASON_INDEX;
+    frame->at++;
+    return OL_REASON_NONE;
+}
+
+static OlReason print(FILE *output, Frame *frame)
+{
+    if (!output)
+        return OL_REASON_STATEMENT;
+    for (uint32_t i = 0; i < frame->at->operand_count; i++) {
+        fputs(i ? " " : "", output);
+        ol_value_print(output, operand(frame, i));
+    }
+    fputc('\n', output);
+    frame->at++;
+    return OL_REASON_NONE;
+}
+
+static OlReason operate(OlCalculator *calculator, Frame *frame)
+{
+    OlValue operands[OL_MAX_OPERATION_OPERANDS], result;
+    for (uint32_t i = 0; i < frame->at->operand_count; i++)
+        operands[i] = operand(frame, i);
+    return ol_operate(calculator, frame->at->op, operands, &result) ?: finish(frame, result);
+}
+
+static inline OlReason step(Run *run, Frame *frame)
+{
+    const OlInstruction *instruction = frame->at;
+    OlValue result;
+    if (instruction->operand_count == 2) {
+        OlValue a = operand(frame, 0), b = operand(frame, 1);
+        if (a.type == OL_VALUE_WORD && b.type == OL_VALUE_WORD &&
+            ol_word_operate(instruction->op, a.word, b.word, &result))
+            return finish(frame, result);
+    }
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (operand(frame, i).type < OL_VALUE_NONE)
+            return operand(frame, i).type == OL_VALUE_UNBOUND ? OL_REASON_UNBOUND : OL_REASON_VALUE;
+    uint32_t immediate = instruction->immediates[0];
+    switch (instruction->op) {
+    case OL_OP_CONST:
+        return finish(frame, ol_value_retain(run->vm->module->constants.items[immediate]));
+    case OL_OP_GLOBAL:
+        return finish(frame, ol_value_retain(run->vm->globals[immediate]));
+    case OL_OP_MOVE:
+        return finish(frame, ol_value_retain(operand(frame, 0)));
+    case OL_OP_UNBIND:
+        return finish(frame, (OlValue){.type = OL_VALUE_UNBOUND});
+    case OL_OP_TUPLE:
+        return make_tuple(frame);
+    case OL_OP_EXPECT:
+        return expect(frame);
+    case OL_OP_CALL:
+        return call(run);
+    case OL_OP_PRINT:
+        return print(run->vm->output, frame);
+    case OL_OP_CHECKPOINT:
+        run->vm->checkpoints += frame->depth == 0;
+        frame->at++;
+        return OL_REASON_NONE;
+    case OL_OP_JUMP:
+        frame->at = frame->code + immediate;
+        return OL_REASON_NONE;
+    case OL_OP_BRANCH:
+        frame->at = frame->code + instruction->immediates[!ol_value_truth(operand(frame, 0))];
+        return OL_REASON_NONE;
+    case OL_OP_RETURN:
+    case OL_OP_LEAVE:
+        return give_back(run, ol_value_retain(operand(frame, 0)));
+    case OL_OP_FAIL:
+        return immediate;
+    default:
+        return operate(&run->calculator, frame);
+    }
+}
+
+static OlReason execute(Run *run)
+{
+    OlReason reason = OL_REASON_NONE;
+    while (!reason && run->frame) {
+        if (run->vm->fuel <= 0)
+            return OL_REASON_OUT_OF_FUEL;
+        run->vm->fuel--;
+        reason = step(run, run->frame);
+    }
+    return reason;
+}
+
+OlVmOutcome ol_vm_call(OlVm *vm, uint32_t function, const OlValue *arguments)
+{
+    Run run = {.vm = vm, .calculator.fuel = &vm->fuel};
+    OlVmOutcome outcome = {.reason = OL_REASON_MEMORY, .function = function};
+    if (!push_frame(&run, function))
+        return outcome;
+    for (uint32_t i = 0; i < vm->module->functions.items[function]->parameter_count; i++)
+        assign(run.frame, i, ol_value_retain(arguments[i]));
+    run.calculator.bit_limit = vm->bit_limit
+                                   ? OL_MAX(64, OL_MIN(vm->bit_limit, OL_MAX_INTEGER_BITS))
+                                   : OL_MAX_INTEGER_BITS;
+    mpz_init(run.calculator.scratch);
+    outcome.reason = execute(&run);
+    mpz_clear(run.calculator.scratch);
+    outcome.result = run.result;
+    if (run.frame) {
+        outcome.function = run.frame->function;
+        outcome.at = run.frame->at - run.frame->code;
+    }
+    while (run.frame)
+        pop_frame(&run);
+    return outcome;
+}
