@@ -118,6 +118,8 @@ static inline OlLaneTest ol_lane_negated(OlLaneTest test)
 
 OlLaneTest ol_lane_compare_with(OlLaneBuilder *b, OlLaneCondition condition, OlLane left,
                                 int64_t right);
+/* Whether the test is known to give this answer. */
+bool ol_lane_always(const OlLaneBuilder *b, OlLaneTest test, bool answer);
 OlLane ol_lane_test(OlLaneBuilder *b, OlLaneTest test);
 OlLane ol_lane_select(OlLaneBuilder *b, OlLaneTest test, OlLane yes, OlLane no);
 void ol_lane_require(OlLaneBuilder *b, OlLaneTest test, uint32_t code);
@@ -173,8 +175,8 @@ typedef struct {
 typedef struct {
     OlLaneJoin join;
     const OlLane *before;
-    uint32_t otherwise; /* the block of the else arm, until it is entered */
-    bool may_hold, may_fail;
+    uint32_t otherwise; /* the block of the else arm */
+    bool in_else, arm_runs;
 } OlLaneIf;
 
 typedef struct {
@@ -184,6 +186,11 @@ typedef struct {
     OlLane limit, step;
     bool down;
 } OlLaneLoop;
+
+/* Leaves the current block open, to be joined with these values. */
+void ol_lane_add_path(OlLaneBuilder *b, OlLaneJoin *join, const OlLane *values);
+/* Carries on where the paths meet, and stores what each value is there. False if there is none. */
+bool ol_lane_merge_paths(OlLaneBuilder *b, const OlLaneJoin *join, OlLane *values);
 
 /* A variable may start as OL_NONE if both arms set it. An arm may return, decline or jump away. */
 OlLaneIf ol_lane_if(OlLaneBuilder *b, OlLaneTest test, OlLane *const *variables, uint32_t count);

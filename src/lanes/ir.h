@@ -9,6 +9,7 @@
  * OL_LANE_MAX_DEMAND words, so that any one of them fits a register file. Calls, jumps and returns
  * are exempt from the total. At narrower words the limits hold for the same number of bits. */
 enum { OL_LANE_MAX_LENGTH = 40, OL_LANE_MAX_DEMAND = 106 };
+enum { OL_LANE_MAX_WORDS = OL_LANE_MAX_LENGTH * 8 }; /* in a vector at any width */
 
 typedef enum {
     OL_LANE_WORDS, /* length words; a scalar is a vector of one */
@@ -30,6 +31,22 @@ typedef struct {
 static inline bool ol_lane_same_type(OlLaneType a, OlLaneType b)
 {
     return a.kind == b.kind && a.length == b.length;
+}
+
+/* The width of each entry of a value. */
+static inline unsigned ol_lane_bits(OlLaneType type, unsigned word_bits)
+{
+    return type.kind == OL_LANE_WORDS ? word_bits : type.kind == OL_LANE_CARRY ? 1 : 64;
+}
+
+static inline uint32_t ol_lane_bytes(OlLaneType type, unsigned word_bits)
+{
+    return type.length * ol_lane_bits(type, word_bits) / 8;
+}
+
+static inline uint64_t ol_lane_mask(unsigned bits)
+{
+    return UINT64_MAX >> (64 - bits);
 }
 
 /* Tests compare two scalars of one kind, or two floats. Only FNE and the FNOT_ tests hold for NaN.
@@ -200,6 +217,26 @@ static inline uint32_t ol_lane_target_count(const OlLaneInstruction *instruction
 {
     return instruction->op == OL_LANE_BRANCH ? 2 : instruction->op == OL_LANE_JUMP;
 }
+
+static inline bool ol_lane_has_test(OlLaneOp op)
+{
+    return (op >= OL_LANE_TEST && op <= OL_LANE_REQUIRE) || op == OL_LANE_BRANCH;
+}
+
+static inline bool ol_lane_is_row(OlLaneOp op)
+{
+    return op >= OL_LANE_ADD_ROW && op <= OL_LANE_SHR_ROW && op != OL_LANE_CARRY_WORD;
+}
+
+static inline bool ol_lane_is_carry_row(OlLaneOp op)
+{
+    return op == OL_LANE_ADD_ROW || op == OL_LANE_SUB_ROW;
+}
+
+/* Whether a and b may change places when they are equally long. */
+bool ol_lane_commutes(OlLaneOp op);
+uint64_t ol_lane_area_bytes(const OlLaneProgram *program, const OlLaneFunction *function,
+                            OlLaneArea area);
 
 /* The analysed graph of a function's blocks. */
 OlGraph *ol_lane_graph(OlArena *arena, const OlLaneFunction *function);
