@@ -1,0 +1,34 @@
+/* The subcommands of `offlane`, and what they share. */
+#ifndef OL_CLI_COMMANDS_H
+#define OL_CLI_COMMANDS_H
+
+#include "support/error.h"
+
+#include <stddef.h>
+
+enum { OL_EXIT_FAILURE = 1, OL_EXIT_USAGE = 2 };
+
+/* Rows: name, summary. Each is a function ol_command_NAME that takes its own name as argv[0] and
+ * gives the exit status. */
+#define OL_COMMANDS(X)
+
+#define X(name, summary) int ol_command_##name(int argc, char **argv);
+OL_COMMANDS(X)
+#undef X
+
+/* These print one line on stderr, and give OL_EXIT_FAILURE or, the first, OL_EXIT_USAGE. */
+int ol_usage_error(const char *command, const char *format, ...) OL_PRINTF(2);
+int ol_complain(const char *format, ...) OL_PRINTF(1);
+int ol_complain_of(const char *path, const OlError *error);
+
+/* For getopt_long's '?' and ':', where the short options begin with ":" or "+:". */
+int ol_option_error(char **argv, int option);
+/* The index of an option's value among its choices; or -1, after a usage error that lists them. */
+int ol_choose(const char *command, const char *what, const char *value, const char *const *choices,
+              int count);
+
+/* A whole file, or standard input for "-", with a NUL after it: the caller's to free.
+ * NULL, after a complaint, if it cannot be read or is longer than 64 MiB. */
+char *ol_read_input(const char *path, size_t *length);
+
+#endif
