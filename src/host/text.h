@@ -16,5 +16,8 @@ OlModule *ol_module_parse(const char *text, size_t length, OlError *error);
 bool ol_value_parse(const char *text, OlValue *value, OlError *error);
 /* The same within a longer text. The value belongs to the scanner's arena. */
 OlValue ol_scan_value(OlScanner *scanner);
+/* Whether a literal comes next, rather than a name. */
+bool ol_scan_at_value(OlScanner *scanner);
+OlReason ol_scan_reason(OlScanner *scanner);
 
 #endif

@@ -144,6 +144,18 @@ void ol_print_quoted(FILE *out, const char *text)
     fputc('"', out);
 }
 
+void ol_print_dot_text(FILE *out, const char *text)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if (*c == '"' || *c == '\\')
+            fputc('\\', out);
+        if (*c == '&')
+            fputs("&amp;", out);
+        else
+            fputc(*c < ' ' ? ' ' : *c, out);
+    }
+}
+
 static _Noreturn void raise_at(OlScanner *scanner, const char *place, OlError *error)
 {
     error->line = scanner->line;

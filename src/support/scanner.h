@@ -38,6 +38,8 @@ int64_t ol_scan_integer(OlScanner *scanner, int64_t low, int64_t high);
 /* Text in double quotes, as ol_print_quoted writes it. */
 char *ol_scan_quoted(OlScanner *scanner);
 void ol_print_quoted(FILE *out, const char *text);
+/* Text for the inside of a quoted Graphviz label. */
+void ol_print_dot_text(FILE *out, const char *text);
 
 _Noreturn void ol_scan_fail(OlScanner *scanner, const char *format, ...) OL_PRINTF(2);
 /* The same, pointing at a token that was just read. */
