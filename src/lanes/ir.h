@@ -223,6 +223,18 @@ static inline bool ol_lane_has_test(OlLaneOp op)
     return (op >= OL_LANE_TEST && op <= OL_LANE_REQUIRE) || op == OL_LANE_BRANCH;
 }
 
+static inline bool ol_lane_has_area(OlLaneOp op)
+{
+    return op >= OL_LANE_LOAD && op <= OL_LANE_SERVICE;
+}
+
+/* Whether immediate is a plain number: not unused, an offset or a function. */
+static inline bool ol_lane_has_number(OlLaneOp op)
+{
+    return op == OL_LANE_SLICE || op == OL_LANE_FUEL || op == OL_LANE_DECLINE ||
+           ol_lane_ops[op].effect == OL_LANE_HALTS;
+}
+
 static inline bool ol_lane_is_row(OlLaneOp op)
 {
     return op >= OL_LANE_ADD_ROW && op <= OL_LANE_SHR_ROW && op != OL_LANE_CARRY_WORD;
