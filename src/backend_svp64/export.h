@@ -9,6 +9,8 @@
 
 /* Writes text that assembles back to the same image. False only if memory ran out. */
 bool ol_image_print(FILE *out, const OlImage *image);
+/* Writes the instruction at that word, or a `.long` if there is none; gives its length in words. */
+uint32_t ol_image_print_instruction(FILE *out, const OlImage *image, uint32_t at);
 
 /* Writes a ppc64le relocatable object. The caller checks the stream for errors. */
 void ol_image_write_elf(FILE *out, const OlImage *image);

@@ -124,6 +124,8 @@ typedef enum {
     OL_SV_MASK_NS,
 } OlSvMask;
 
+extern const char *const ol_sv_mask_names[OL_SV_MASK_NS + 1];
+
 /* What a prefix says beside registers. All zero is a plain `sv.`. */
 typedef struct {
     uint8_t mask;        /* OlSvMask: the only mask, or the destination's */
@@ -173,8 +175,28 @@ static inline int ol_sv_record_field(const OlSvInsn *insn)
     return insn->prefixed && !ol_sv_is_vector(insn, 0) ? insn->operands[0] / 32 * 8 : 0;
 }
 
-/* Whether the operand's value can be encoded; if not, and error is not NULL, it says why. */
-bool ol_sv_operand_fits(const OlSvInsn *insn, int operand, OlError *error);
+/* Whether the element loop ends after its first enabled element: the destination is a scalar. */
+static inline bool ol_sv_stops_at_first(const OlSvInsn *insn)
+{
+    if (ol_sv_info(insn)->flags & (OL_SV_STORES | OL_SV_BRANCHES))
+        return !insn->vectors;
+    return !ol_sv_is_vector(insn, 0) && !insn->mode.reduce;
+}
+
+/* The register that an integer mask reads. */
+static inline int ol_sv_mask_register(OlSvMask mask)
+{
+    return mask >= OL_SV_MASK_R30 ? 30 : mask >= OL_SV_MASK_R10 ? 10 : 3;
+}
+
+/* False for what has an encoding but no meaning here, and so traps as illegal: vertical-first
+ * mode, sv.bc with CTR, and narrow or fail-first floats, loads and stores. */
+bool ol_sv_can_run(const OlSvInsn *insn);
+
+/* Whether the part before the operands, or one operand, can be encoded. If not, these and
+ * ol_sv_encode say why, unless error is NULL. */
+bool ol_sv_mnemonic_fits(const OlSvInsn *insn, OlError *error);
+bool ol_sv_operand_fits(const OlSvInsn *insn, int index, OlError *error);
 /* Writes ol_sv_length words, or says why the instruction does not exist. */
 bool ol_sv_encode(const OlSvInsn *insn, uint32_t words[2], OlError *error);
 /* Reads one instruction from count words; false if it is illegal or cut short. */

@@ -41,8 +41,11 @@ OlSimProgram *ol_sim_load(OlArena *arena, const OlImage *image);
  * or a call, with r1 below OL_STACK_LIMIT is OL_STOP_STACK. */
 OlStop ol_sim_run(const OlSimProgram *program, OlRun *run, OlSimWatch *watch);
 
-/* The same from a state of the caller's, of which it sets only the fixed registers, LR and pc. It
- * is out of fuel too once it has run budget instructions. */
+/* Loads the constants and sets the fixed registers and pc, as a call does. LR is set to the end of
+ * the code, so returning and falling off the end are the same. */
+OlSvSpace ol_sim_enter(const OlImage *image, OlRun *run, OlSvState *state);
+
+/* ol_sim_run from a state of the caller's. It is also out of fuel after budget instructions. */
 OlStop ol_sim_call(const OlSimProgram *program, OlRun *run, OlSvState *state, uint64_t budget,
                    OlSimWatch *watch);
 
@@ -53,5 +56,8 @@ OlStop ol_sim_run_raw(const OlSimProgram *program, OlSvState *state, const OlSvS
 
 /* Executes one instruction and moves state->pc on. Gives OL_STOP_RETURNED, or the trap. */
 OlStopKind ol_sim_step(const OlSvInsn *insn, OlSvState *state, const OlSvSpace *space);
+
+/* Writes "  name=value" for each register that differs. */
+void ol_sv_print_changes(FILE *out, const OlSvState *before, const OlSvState *after);
 
 #endif

@@ -1,0 +1,175 @@
+/* Running programs: the fetch loop, the calling convention, system calls and tracing. */
+#include "backend_svp64/execute.h"
+#include "backend_svp64/export.h"
+
+#include <inttypes.h>
+
+struct OlSimProgram {
+    const OlImage *image;
+    OlSvStep *steps; /* one for every word, since a branch may land on a suffix */
+};
+
+OlSimProgram *ol_sim_load(OlArena *arena, const OlImage *image)
+{
+    OlSimProgram *program = OL_NEW(arena, OlSimProgram, 1);
+    *program = (OlSimProgram){image, OL_NEW(arena, OlSvStep, image->code.count)};
+    for (uint32_t at = 0; at < image->code.count; at++) {
+        OlSvInsn insn;
+        bool legal = ol_sv_decode(image->code.items + at, image->code.count - at, &insn);
+        ol_sv_prepare(&program->steps[at], legal ? &insn : NULL);
+    }
+    return program;
+}
+
+static void print_change(FILE *out, const char *name, int number, uint64_t before, uint64_t after)
+{
+    if (before == after)
+        return;
+    fprintf(out, "  %s", name);
+    if (number >= 0)
+        fprintf(out, "%d", number);
+    fprintf(out, after < 10 ? "=%" PRIu64 : "=0x%" PRIx64, after);
+}
+
+void ol_sv_print_changes(FILE *out, const OlSvState *before, const OlSvState *after)
+{
+    for (int k = 0; k < OL_SV_REGISTERS; k++)
+        print_change(out, "r", k, before->gpr[k], after->gpr[k]);
+    for (int k = 0; k < OL_SV_REGISTERS; k++)
+        print_change(out, "f", k, before->fpr[k], after->fpr[k]);
+    for (int k = 0; k < OL_SV_REGISTERS; k++)
+        print_change(out, "cr", k, before->cr[k], after->cr[k]);
+    print_change(out, "ca", -1, before->ca, after->ca);
+    print_change(out, "ov", -1, before->ov, after->ov);
+    print_change(out, "so", -1, before->so, after->so);
+    print_change(out, "lr", -1, before->lr, after->lr);
+    print_change(out, "ctr", -1, before->ctr, after->ctr);
+    print_change(out, "vl", -1, before->vl, after->vl);
+    print_change(out, "maxvl", -1, before->maxvl, after->maxvl);
+}
+
+static OlStopKind execute_traced(OlSvMachine *machine, const OlSimProgram *program, FILE *out)
+{
+    OlSvState before = *machine->element.state;
+    const OlSvStep *step = &program->steps[before.pc / 4];
+    fprintf(out, "%6" PRIx64 ": ", before.pc);
+    ol_image_print_instruction(out, program->image, before.pc / 4);
+    OlStopKind trap = step->execute(machine, step);
+    ol_sv_print_changes(out, &before, machine->element.state);
+    fputc('\n', out);
+    return trap;
+}
+
+/* Runs until the code ends or traps, and takes what it executed from the budget. */
+static OlStopKind run_steps(const OlSimProgram *program, OlSvMachine *machine, uint64_t *budget,
+                            OlSimWatch *watch)
+{
+    OlSvState *state = machine->element.state;
+    FILE *trace = watch ? watch->trace : NULL;
+    uint64_t end = 4 * (uint64_t)program->image->code.count, left = *budget, last = state->pc;
+    OlStopKind stop = OL_STOP_RETURNED;
+    for (; state->pc < end && left && !stop; left--) {
+        last = state->pc;
+        const OlSvStep *step = &program->steps[last / 4];
+        stop = trace ? execute_traced(machine, program, trace) : step->execute(machine, step);
+    }
+    if (watch) {
+        watch->instructions += *budget - left;
+        watch->elements += machine->elements;
+    }
+    machine->elements = 0;
+    *budget = left;
+    if (stop || state->pc == end)
+        return stop;
+    if (state->pc < end)
+        return OL_STOP_OUT_OF_FUEL;
+    state->pc = last;
+    return OL_STOP_ADDRESS;
+}
+
+static OlSvMachine new_machine(OlSvState *state, const OlSvSpace *space, uint64_t stack_limit)
+{
+    return (OlSvMachine){{.state = state, .bits = 64}, space, stack_limit, 0};
+}
+
+OlStop ol_sim_run_raw(const OlSimProgram *program, OlSvState *state, const OlSvSpace *space,
+                      uint64_t budget, OlSimWatch *watch)
+{
+    OlSvMachine machine = new_machine(state, space, 0);
+    return (OlStop){.kind = run_steps(program, &machine, &budget, watch)};
+}
+
+OlStopKind ol_sim_step(const OlSvInsn *insn, OlSvState *state, const OlSvSpace *space)
+{
+    OlSvMachine machine = new_machine(state, space, 0);
+    OlSvStep step;
+    ol_sv_prepare(&step, insn);
+    return step.execute(&machine, &step);
+}
+
+/* Gives OL_STOP_RETURNED if the run goes on. */
+static OlStop serve(OlRun *run, OlSvState *state)
+{
+    uint64_t argument = state->gpr[OL_REG_SERVICE];
+    OlMemory *memory = run->memory;
+    switch (state->gpr[OL_REG_SCRATCH]) {
+    case OL_SC_DECLINE:
+        return (OlStop){OL_STOP_DECLINED, argument};
+    case OL_SC_POLL: {
+        int64_t fuel = run->poll ? run->poll(run->context) : 0;
+        if (fuel <= 0)
+            return (OlStop){.kind = OL_STOP_OUT_OF_FUEL};
+        state->gpr[OL_REG_FUEL] = fuel;
+        return (OlStop){.kind = OL_STOP_RETURNED};
+    }
+    case OL_SC_SERVICE:
+        if (!run->service)
+            break;
+        if (argument < OL_PORTS_BASE || argument >= memory->size)
+            return (OlStop){.kind = OL_STOP_ADDRESS};
+        run->service(run->context, memory->bytes + argument, memory->size - argument);
+        return (OlStop){.kind = OL_STOP_RETURNED};
+    }
+    return (OlStop){.kind = OL_STOP_ILLEGAL};
+}
+
+OlSvSpace ol_sim_enter(const OlImage *image, OlRun *run, OlSvState *state)
+{
+    ol_image_load(image, run->memory);
+    state->gpr[OL_REG_STACK] = OL_HEAP_BASE;
+    state->gpr[OL_REG_CONSTANTS] = OL_CONSTANTS_BASE;
+    state->gpr[OL_REG_PORTS] = OL_PORTS_BASE;
+    state->gpr[OL_REG_FUEL] = run->fuel;
+    state->lr = 4 * (uint64_t)image->code.count;
+    state->pc = image->symbols.count ? 4 * (uint64_t)image->symbols.items[0].start : 0;
+    return (OlSvSpace){.bytes = run->memory->bytes,
+                       .readable = OL_CONSTANTS_BASE,
+                       .writable = OL_PORTS_BASE,
+                       .size = run->memory->size};
+}
+
+OlStop ol_sim_call(const OlSimProgram *program, OlRun *run, OlSvState *state, uint64_t budget,
+                   OlSimWatch *watch)
+{
+    OlSvSpace space = ol_sim_enter(program->image, run, state);
+    OlSvMachine machine = new_machine(state, &space, OL_STACK_LIMIT);
+    OlStop stop;
+    for (;;) {
+        stop = (OlStop){.kind = run_steps(program, &machine, &budget, watch)};
+        if (stop.kind != OL_STOP_ILLEGAL || program->steps[state->pc / 4].insn.op != OL_SV_SC)
+            break;
+        stop = serve(run, state);
+        if (stop.kind != OL_STOP_RETURNED)
+            break;
+        space.size = run->memory->size;
+        state->pc += 4;
+    }
+    run->fuel = state->gpr[OL_REG_FUEL];
+    return stop;
+}
+
+OlStop ol_sim_run(const OlSimProgram *program, OlRun *run, OlSimWatch *watch)
+{
+    OlSvState state = {0};
+    return ol_sim_call(program, run, &state, UINT64_MAX, watch);
+}
