@@ -7,6 +7,12 @@
 
 #include <stdio.h>
 
+/* The most that is read from text or from an object. */
+enum {
+    OL_IMAGE_MAX_WORDS = 1 << 22,
+    OL_IMAGE_MAX_CONSTANTS = (OL_PORTS_BASE - OL_CONSTANTS_BASE) / 8,
+};
+
 /* Writes text that assembles back to the same image. False only if memory ran out. */
 bool ol_image_print(FILE *out, const OlImage *image);
 /* Writes the instruction at that word, or a `.long` if there is none; gives its length in words. */
