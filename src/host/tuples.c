@@ -66,6 +66,11 @@ static OlReason item(const OlTuple *tuple, OlValue index, OlValue *result)
     return at < 0 || at >= tuple->count ? OL_REASON_INDEX : give(tuple->items[at], result);
 }
 
+static bool is_bound(OlValue value)
+{
+    return value.type == OL_VALUE_NONE || ol_value_is_integer(value);
+}
+
 /* Going up, a bound lies in 0..count; going down, in -1..count-1. */
 static int64_t slice_bound(OlValue bound, int64_t count, bool down, bool high_if_absent)
 {
@@ -80,13 +85,14 @@ static int64_t slice_bound(OlValue bound, int64_t count, bool down, bool high_if
 
 static OlReason slice(OlCalculator *calculator, const OlValue *operands, OlValue *result)
 {
-    for (int i = 1; i <= 3; i++)
-        if (operands[i].type != OL_VALUE_NONE && !ol_value_is_integer(operands[i]))
-            return OL_REASON_TYPE;
+    if (!is_bound(operands[3]))
+        return OL_REASON_TYPE;
     const OlTuple *tuple = operands[0].tuple;
     int64_t step = operands[3].type == OL_VALUE_NONE ? 1 : to_index(operands[3]);
     if (step == 0)
         return OL_REASON_DOMAIN;
+    if (!is_bound(operands[1]) || !is_bound(operands[2]))
+        return OL_REASON_TYPE;
     bool down = step < 0;
     int64_t start = slice_bound(operands[1], tuple->count, down, down);
     int64_t stop = slice_bound(operands[2], tuple->count, down, !down);

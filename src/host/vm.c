@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { OBSERVED_ITEMS = 16 }; /* of each tuple */
+
 /* One allocation holds a call's place and its registers. */
 typedef struct Frame {
     struct Frame *caller;
@@ -24,21 +26,25 @@ typedef struct {
     OlValue result;
 } Run;
 
-static void observe(OlObserved *observed, OlValue value)
+static inline void observe_integer(OlObserved *observed, bool negative, uint32_t bits)
 {
-    uint64_t bits;
-    if (value.type == OL_VALUE_BIG) {
-        OlIntegerView view;
-        bits = ol_integer_value_bits(ol_value_view(value, &view));
-        observed->negative |= value.big->size < 0;
-    } else if (ol_value_is_integer(value)) {
-        bits = 63 - __builtin_clrsbll(value.word);
-        observed->negative |= value.word < 0;
-    } else {
-        return;
-    }
     observed->seen = true;
+    observed->negative |= negative;
     observed->bits = OL_MAX(observed->bits, bits);
+}
+
+/* Tuples can share their items, so a small one may have very many. The budget bounds the visits. */
+static void observe(OlObserved *observed, OlValue value, int *budget)
+{
+    OlIntegerView view;
+    if (value.type == OL_VALUE_WORD || value.type == OL_VALUE_BOOL)
+        observe_integer(observed, value.word < 0, 63 - __builtin_clrsbll(value.word));
+    else if (value.type == OL_VALUE_BIG)
+        observe_integer(observed, value.big->size < 0,
+                        ol_integer_value_bits(ol_value_view(value, &view)));
+    else if (value.type == OL_VALUE_TUPLE)
+        for (uint32_t i = 0; i < OL_MIN(value.tuple->count, OBSERVED_ITEMS) && --*budget >= 0; i++)
+            observe(observed, value.tuple->items[i], budget);
 }
 
 /* Takes over the caller's reference to the value. */
@@ -47,7 +53,7 @@ static inline void assign(Frame *frame, uint32_t target, OlValue value)
     ol_value_release(frame->registers[target]);
     frame->registers[target] = value;
     if (frame->observed)
-        observe(&frame->observed[target], value);
+        observe(&frame->observed[target], value, &(int){OBSERVED_ITEMS * OBSERVED_ITEMS});
 }
 
 static inline OlReason finish(Frame *frame, OlValue value)

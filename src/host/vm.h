@@ -5,7 +5,7 @@
 
 #include "host/bytecode.h"
 
-/* The integers and bools that one register has held, parameters included. */
+/* The integers and bools that one register has held, parameters and tuples' first items included. */
 typedef struct {
     bool seen, negative;
     uint32_t bits; /* the greatest bit length of n, or of ~n for a negative n */
