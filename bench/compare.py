@@ -152,7 +152,9 @@ def compare(options, scratch):
     runners = installed({name: known[name] for name in ["offlane", *options.peers]})
     if "offlane" not in runners:
         return ["there is nothing to compare without Offlane: run `make`"]
-    print(f"\n{'CPU' if options.cpu else 'Elapsed'} seconds, and Offlane's speed-up over each peer:")
+    print(
+        f"\n{'CPU' if options.cpu else 'Elapsed'} seconds, and Offlane's speed-up over each peer:"
+    )
     print_row("", runners, "  compile  device  services")
     results, faults = {}, []
     for workload in options.workloads:
