@@ -68,7 +68,13 @@ static OlStopKind run_steps(const OlSimProgram *program, OlSvMachine *machine, u
     FILE *trace = watch ? watch->trace : NULL;
     uint64_t end = 4 * (uint64_t)program->image->code.count, left = *budget, last = state->pc;
     OlStopKind stop = OL_STOP_RETURNED;
-    for (; state->pc < end && left && !stop; left--) {
+    bool has_shortcut = watch && watch->shortcut;
+    while (state->pc < end && left && !stop) {
+        uint64_t ran =
+            has_shortcut ? watch->shortcut(watch->context, state, machine->space, left) : 0;
+        left -= ran ? ran : 1;
+        if (ran)
+            continue;
         last = state->pc;
         const OlSvStep *step = &program->steps[last / 4];
         stop = trace ? execute_traced(machine, program, trace) : step->execute(machine, step);
@@ -107,19 +113,17 @@ OlStopKind ol_sim_step(const OlSvInsn *insn, OlSvState *state, const OlSvSpace *
     return step.execute(&machine, &step);
 }
 
-/* Gives OL_STOP_RETURNED if the run goes on. */
-static OlStop serve(OlRun *run, OlSvState *state)
+OlStop ol_sim_serve(OlRun *run, uint64_t number, uint64_t argument, uint64_t *fuel)
 {
-    uint64_t argument = state->gpr[OL_REG_SERVICE];
     OlMemory *memory = run->memory;
-    switch (state->gpr[OL_REG_SCRATCH]) {
+    switch (number) {
     case OL_SC_DECLINE:
         return (OlStop){OL_STOP_DECLINED, argument};
     case OL_SC_POLL: {
-        int64_t fuel = run->poll ? run->poll(run->context) : 0;
-        if (fuel <= 0)
+        int64_t more = run->poll ? run->poll(run->context) : 0;
+        if (more <= 0)
             return (OlStop){.kind = OL_STOP_OUT_OF_FUEL};
-        state->gpr[OL_REG_FUEL] = fuel;
+        *fuel = more;
         return (OlStop){.kind = OL_STOP_RETURNED};
     }
     case OL_SC_SERVICE:
@@ -158,7 +162,8 @@ OlStop ol_sim_call(const OlSimProgram *program, OlRun *run, OlSvState *state, ui
         stop = (OlStop){.kind = run_steps(program, &machine, &budget, watch)};
         if (stop.kind != OL_STOP_ILLEGAL || program->steps[state->pc / 4].insn.op != OL_SV_SC)
             break;
-        stop = serve(run, state);
+        stop = ol_sim_serve(run, state->gpr[OL_REG_SCRATCH], state->gpr[OL_REG_SERVICE],
+                            &state->gpr[OL_REG_FUEL]);
         if (stop.kind != OL_STOP_RETURNED)
             break;
         space.size = run->memory->size;

@@ -30,6 +30,10 @@ typedef struct {
     FILE *trace; /* if not NULL, gets each instruction and the registers that it changed */
     uint64_t instructions;
     uint64_t elements; /* operations performed: one for a scalar instruction */
+    /* If not NULL, may run up to budget instructions from state->pc in the simulator's place, and
+     * gives their number. They are neither traced nor counted as elements. */
+    uint64_t (*shortcut)(void *context, OlSvState *state, const OlSvSpace *space, uint64_t budget);
+    void *context;
 } OlSimWatch;
 
 typedef struct OlSimProgram OlSimProgram;
@@ -53,6 +57,9 @@ OlStop ol_sim_call(const OlSimProgram *program, OlRun *run, OlSvState *state, ui
  * is illegal, and needing more than budget instructions is OL_STOP_OUT_OF_FUEL. */
 OlStop ol_sim_run_raw(const OlSimProgram *program, OlSvState *state, const OlSvSpace *space,
                       uint64_t budget, OlSimWatch *watch);
+
+/* Does an `sc`, which may change the fuel. Gives OL_STOP_RETURNED if the run goes on. */
+OlStop ol_sim_serve(OlRun *run, uint64_t number, uint64_t argument, uint64_t *fuel);
 
 /* Executes one instruction and moves state->pc on. Gives OL_STOP_RETURNED, or the trap. */
 OlStopKind ol_sim_step(const OlSvInsn *insn, OlSvState *state, const OlSvSpace *space);

@@ -1,0 +1,221 @@
+/* Rows of multiplications by one word, alone or fused with the addition or subtraction after them.
+ *
+ * LLVM cannot keep two carry chains going at once, and is slow to compile 128-bit arithmetic. So
+ * with ADX a row becomes inline assembly: mulx leaves the flags alone, adcx adds the low halves on
+ * the carry flag and adox the high halves on the overflow flag. Flags cannot pass between two such
+ * blocks, but a carry word can, so a long row is cut into pieces that fit the host's registers. */
+#include "native/llvm/lifter.h"
+
+#include <stdarg.h>
+
+enum { SHORTEST_ROW = 2, LONGEST_PIECE = 5 };
+
+/* d + a * b + c, where d may be absent. The low words replace d, and the top word c. */
+typedef struct {
+    int length;
+    OlIr a[OL_SV_MAX_VL], b, c, d[OL_SV_MAX_VL];
+    bool accumulates;
+} Row;
+
+typedef struct {
+    char text[128 * LONGEST_PIECE];
+    size_t length;
+} Text;
+
+/* A block of assembly. Its results are the piece's words, the carry word and a temporary. */
+typedef struct {
+    Text code, constraints;
+    OlIr inputs[2 * LONGEST_PIECE + 2];
+    int results, input_count;
+} Piece;
+
+static OL_PRINTF(2) void append(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text->length +=
+        vsnprintf(text->text + text->length, sizeof text->text - text->length, format, arguments);
+    va_end(arguments);
+}
+
+/* Gives the operand's number. */
+static int add_input(Piece *piece, OlIr value, const char *constraint)
+{
+    append(&piece->constraints, "%s,", constraint);
+    piece->inputs[piece->input_count] = value;
+    return piece->results + piece->input_count++;
+}
+
+static void tie_input(Piece *piece, OlIr value, int result)
+{
+    append(&piece->constraints, "%d,", result);
+    piece->inputs[piece->input_count++] = value;
+}
+
+/* A constant is read from LLVM's pool, which saves a register. */
+static int add_factor(Piece *piece, OlIr value)
+{
+    return add_input(piece, value, LLVMIsAConstantInt(value) ? "m" : "r");
+}
+
+static void write_fused(Piece *piece, const OlIr *a, const OlIr *d, int length, bool has_carry)
+{
+    int carry = length, low = length + 1;
+    append(&piece->code, "xor ${%d:k}, ${%d:k}\n", low, low);
+    for (int index = 0; index < length; index++) {
+        tie_input(piece, d[index], index);
+        if (index > 0 || has_carry)
+            append(&piece->code, "adox $%d, $%d\n", carry, index);
+        append(&piece->code, "mulxq $%d, $%d, $%d\nadcx $%d, $%d\n", add_factor(piece, a[index]),
+               low, carry, low, index);
+    }
+    append(&piece->code, "mov $$0, ${%d:k}\nadox $%d, $%d\nadc $$0, $%d", low, low, carry, carry);
+}
+
+/* High halves take turns in the last two results, so as to end in the first of them. */
+static void write_plain(Piece *piece, const OlIr *a, int length, bool has_carry)
+{
+    for (int index = 0; index < length; index++) {
+        int high = length + (length - 1 - index) % 2, previous = 2 * length + 1 - high;
+        append(&piece->code, "mulxq $%d, $%d, $%d\n", add_factor(piece, a[index]), index, high);
+        if (index >= !has_carry)
+            append(&piece->code, "%s $%d, $%d\n", index == !has_carry ? "add" : "adc", previous,
+                   index);
+    }
+    append(&piece->code, "adc $$0, $%d", length);
+}
+
+static void multiply_piece(OlLifter *lifter, Row *row, int first, int length)
+{
+    Piece piece = {.results = length + 2};
+    for (int index = 0; index < piece.results; index++)
+        append(&piece.constraints, "=&r,");
+    add_input(&piece, row->b, "{dx}");
+    bool has_carry = !LLVMIsNull(row->c);
+    if (has_carry)
+        tie_input(&piece, row->c, row->accumulates ? length : length + length % 2);
+    if (row->accumulates)
+        write_fused(&piece, row->a + first, row->d + first, length, has_carry);
+    else
+        write_plain(&piece, row->a + first, length, has_carry);
+    append(&piece.constraints, "~{flags}");
+    OlIr results =
+        ol_ir_assembly(lifter, piece.code.text, piece.constraints.text,
+                       ol_ir_words(lifter, piece.results), piece.inputs, piece.input_count);
+    for (int index = 0; index < length; index++)
+        row->d[first + index] = ol_ir_part(lifter, results, index);
+    row->c = ol_ir_part(lifter, results, length);
+}
+
+/* (2^64 - 1)^2 + 2 * (2^64 - 1) still fits 128 bits. */
+static void multiply_portably(OlLifter *lifter, Row *row)
+{
+    OlIr b = ol_ir_resize(lifter, row->b, lifter->wide);
+    for (int index = 0; index < row->length; index++) {
+        OlIr sum =
+            ol_ir_binary(lifter, LLVMMul, ol_ir_resize(lifter, row->a[index], lifter->wide), b);
+        if (row->accumulates)
+            sum = ol_ir_binary(lifter, LLVMAdd, sum,
+                               ol_ir_resize(lifter, row->d[index], lifter->wide));
+        sum = ol_ir_binary(lifter, LLVMAdd, sum, ol_ir_resize(lifter, row->c, lifter->wide));
+        row->d[index] = ol_ir_resize(lifter, sum, lifter->word);
+        row->c = ol_ir_resize(lifter, ol_ir_immediate(lifter, LLVMLShr, sum, 64), lifter->word);
+    }
+}
+
+static void multiply(OlLifter *lifter, Row *row)
+{
+    if (!lifter->has_adx || row->length < SHORTEST_ROW) {
+        multiply_portably(lifter, row);
+        return;
+    }
+    int first = 0;
+    for (int pieces = (row->length - 1) / LONGEST_PIECE + 1; pieces > 0; pieces--) {
+        int length = (row->length - first) / pieces;
+        multiply_piece(lifter, row, first, length);
+        first += length;
+    }
+}
+
+static bool overlap(int first, int count, int other, int other_count)
+{
+    return first < other + other_count && other < first + count;
+}
+
+/* Whether the instruction is op, unadorned, on length elements of its first vectors operands. */
+static bool is_plain(const OlPlaced *placed, OlSvOp op, int length, int vectors)
+{
+    const OlSvInsn *insn = &placed->insn;
+    return insn->op == op && !insn->rc && !insn->oe && !insn->mode.reduce &&
+           ol_has_static_shape(placed) && ol_element_count(placed) == length &&
+           (length == 1 ? insn->vectors >> vectors == 0 : insn->vectors == (1 << vectors) - 1);
+}
+
+static bool updates(const OlPlaced *placed, OlSvOp op, int c)
+{
+    return is_plain(placed, op, 1, 0) && placed->insn.operands[0] == c &&
+           placed->insn.operands[1] == c;
+}
+
+/* The length of the mul_add_row or mul_sub_row idiom (docs/svp64-abi.md) that starts here, or 0. */
+static uint32_t match_idiom(OlLifter *lifter, const OlPlaced *code, uint32_t left, int length)
+{
+    if (left < 3)
+        return 0;
+    bool subtracts = code[1].insn.op == OL_SV_SUBFE;
+    const int32_t *sum = code[1].insn.operands;
+    int t = code->insn.operands[0], c = code->insn.operands[3], d = sum[0];
+    if (!is_plain(&code[1], subtracts ? OL_SV_SUBFE : OL_SV_ADDE, length, 3) || sum[1] != t ||
+        sum[2] != d || overlap(d, length, t, length) || overlap(d, length, c, 1) ||
+        !ol_ir_equals(ol_variable_get(lifter, OL_VAR_CA), subtracts))
+        return 0;
+    if (!subtracts)
+        return updates(&code[2], OL_SV_ADDZE, c) ? 3 : 0;
+    return left > 3 && updates(&code[2], OL_SV_SUBFZE, c) && updates(&code[3], OL_SV_NEG, c) ? 4
+                                                                                             : 0;
+}
+
+/* Subtracting is adding to the complement: ~d + x is ~(d - x), and carries what that borrows. */
+static void accumulate(OlLifter *lifter, Row *row, int d, int c, bool subtracts)
+{
+    row->accumulates = true;
+    for (int index = 0; index < row->length; index++) {
+        OlIr word = ol_variable_get(lifter, d + index);
+        row->d[index] = subtracts ? ol_ir_not(lifter, word) : word;
+    }
+    multiply(lifter, row);
+    for (int index = 0; index < row->length; index++)
+        ol_variable_set(lifter, d + index,
+                        subtracts ? ol_ir_not(lifter, row->d[index]) : row->d[index]);
+    ol_variable_set(lifter, c, row->c);
+    if (subtracts)
+        ol_variable_set(lifter, OL_VAR_CA,
+                        ol_ir_compare(lifter, LLVMIntEQ, row->c, ol_ir_word(lifter, 0)));
+}
+
+uint32_t ol_lift_row(OlLifter *lifter, const OlPlaced *code, uint32_t left)
+{
+    const int32_t *operands = code->insn.operands;
+    int t = operands[0], a = operands[1], b = operands[2], c = operands[3];
+    int length = ol_element_count(code);
+    /* No element may read what an earlier one wrote, but for the carry. */
+    if (length == 0 || !is_plain(code, OL_SV_MADDEDU, length, 2) || overlap(t, length, c, 1) ||
+        overlap(t, length - 1, b, 1) || (a < t && t < a + length) ||
+        overlap(a + 1, length - 1, c, 1) || (length > 1 && b == c))
+        return 0;
+    Row row = {.length = length, .b = ol_operand(lifter, 2), .c = ol_operand(lifter, 3)};
+    for (int index = 0; index < length; index++)
+        row.a[index] = ol_variable_get(lifter, a + index);
+    /* Should anything read t after an idiom, it is there; otherwise it is swept away. */
+    OlIr carry = row.c;
+    multiply(lifter, &row);
+    for (int index = 0; index < length; index++)
+        ol_variable_set(lifter, t + index, row.d[index]);
+    ol_variable_set(lifter, c, row.c);
+    uint32_t idiom = match_idiom(lifter, code, left, length);
+    if (!idiom)
+        return 1;
+    row.c = carry;
+    accumulate(lifter, &row, code[1].insn.operands[0], c, code[1].insn.op == OL_SV_SUBFE);
+    return idiom;
+}
