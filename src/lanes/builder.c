@@ -17,16 +17,26 @@ OlLaneProgram *ol_lane_program(OlArena *arena, unsigned word_bits)
     return program;
 }
 
-OlLaneBuilder *ol_lane_begin(OlArena *arena, OlLaneProgram *program, const char *name)
+OlLaneBuilder *ol_lane_begin_again(OlArena *arena, OlLaneProgram *program, OlLaneFunction *function)
 {
+    *function = (OlLaneFunction){
+        .name = function->name, .results = function->results, .frame_bytes = function->frame_bytes};
     OlLaneBuilder *b = OL_NEW(arena, OlLaneBuilder, 1);
     *b = (OlLaneBuilder){.arena = arena,
                          .program = program,
-                         .function = OL_NEW(arena, OlLaneFunction, 1),
-                         .block = OL_NONE};
-    b->function->name = ol_arena_string(arena, name, strlen(name));
-    b->number = OL_PUSH(arena, program->functions, b->function);
-    b->block = ol_lane_block(b, false);
+                         .function = function,
+                         .number = OL_NONE,
+                         .block = OL_PUSH(arena, function->blocks, (OlLaneBlock){.cold = false}),
+                         .frame_top = function->frame_bytes};
+    return b;
+}
+
+OlLaneBuilder *ol_lane_begin(OlArena *arena, OlLaneProgram *program, const char *name)
+{
+    OlLaneFunction *function = OL_NEW(arena, OlLaneFunction, 1);
+    function->name = ol_arena_string(arena, name, strlen(name));
+    OlLaneBuilder *b = ol_lane_begin_again(arena, program, function);
+    b->number = OL_PUSH(arena, program->functions, function);
     return b;
 }
 

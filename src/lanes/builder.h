@@ -57,6 +57,9 @@ OlLaneProgram *ol_lane_program(OlArena *arena, unsigned word_bits);
 /* Adds a function and enters its block 0. Several may be open at once. Give it its parameters
  * and results before anything calls it. */
 OlLaneBuilder *ol_lane_begin(OlArena *arena, OlLaneProgram *program, const char *name);
+/* Starts a function's code afresh, with its results and frame. The builder has no number. */
+OlLaneBuilder *ol_lane_begin_again(OlArena *arena, OlLaneProgram *program,
+                                   OlLaneFunction *function);
 void ol_lane_declare_result(OlLaneBuilder *b, OlLaneType type);
 /* Drops unreachable blocks. The builder is of no use afterwards. */
 void ol_lane_finish(OlLaneBuilder *b);

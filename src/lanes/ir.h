@@ -245,6 +245,12 @@ static inline bool ol_lane_is_carry_row(OlLaneOp op)
     return op == OL_LANE_ADD_ROW || op == OL_LANE_SUB_ROW;
 }
 
+/* As its last operand. */
+static inline bool ol_lane_takes_carry(OlLaneOp op)
+{
+    return ol_lane_is_carry_row(op) || op == OL_LANE_CARRY_WORD;
+}
+
 /* Whether a and b may change places when they are equally long. */
 bool ol_lane_commutes(OlLaneOp op);
 uint64_t ol_lane_area_bytes(const OlLaneProgram *program, const OlLaneFunction *function,

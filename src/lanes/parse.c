@@ -4,20 +4,15 @@
  * read twice: once to collect its names, and again to build it. */
 #include "lanes/text.h"
 
-#include "support/scanner.h"
+#include "support/names.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
-    OlToken token;
-    uint32_t number;
-} Name;
-
-typedef struct {
     const char *what;
-    OL_VEC(Name) sorted;
+    OlNames table;
 } Names;
 
 typedef struct {
@@ -35,20 +30,6 @@ typedef struct {
     OL_VEC(Place) places;
 } Parser;
 
-static int compare_names(const void *left, const void *right)
-{
-    const OlToken *a = left, *b = right;
-    if (a->length != b->length)
-        return a->length < b->length ? -1 : 1;
-    return memcmp(a->text, b->text, a->length);
-}
-
-static void sort_names(Names *names)
-{
-    if (names->sorted.count)
-        qsort(names->sorted.items, names->sorted.count, sizeof(Name), compare_names);
-}
-
 static OlToken read_name(Parser *parser, const Names *names)
 {
     if (names == &parser->values)
@@ -59,32 +40,24 @@ static OlToken read_name(Parser *parser, const Names *names)
     return token;
 }
 
-static uint32_t look_up(Parser *parser, const Names *names, OlToken token)
-{
-    const Name *found =
-        names->sorted.count
-            ? bsearch(&token, names->sorted.items, names->sorted.count, sizeof(Name), compare_names)
-            : NULL;
-    if (!found)
-        ol_scan_fail_at(&parser->scanner, token, "no %s is named '%.*s'", names->what,
-                        (int)token.length, token.text);
-    return found->number;
-}
-
-static uint32_t read_use(Parser *parser, const Names *names)
+static uint32_t read_use(Parser *parser, Names *names)
 {
     OlToken token = read_name(parser, names);
-    return parser->collecting ? 0 : look_up(parser, names, token);
+    uint32_t number = *ol_names_find(parser->arena, &names->table, token);
+    if (number == OL_NONE && !parser->collecting)
+        ol_scan_fail_at(&parser->scanner, token, "no %s is named '%.*s'", names->what,
+                        (int)token.length, token.text);
+    return number;
 }
 
 static void read_new_name(Parser *parser, Names *names, uint32_t number)
 {
     OlToken token = read_name(parser, names);
-    if (parser->collecting)
-        OL_PUSH(parser->arena, names->sorted, (Name){token, number});
-    else if (look_up(parser, names, token) != number)
+    uint32_t *known = ol_names_find(parser->arena, &names->table, token);
+    if (*known != OL_NONE && *known != number)
         ol_scan_fail_at(&parser->scanner, token, "the %s '%.*s' is defined twice", names->what,
                         (int)token.length, token.text);
+    *known = number;
 }
 
 static uint32_t read_choice(Parser *parser, const char *const *names, size_t count,
@@ -273,8 +246,6 @@ static void read_function(Parser *parser)
     parser->blocks = (Names){.what = "block"};
     parser->collecting = true;
     read_body(parser);
-    sort_names(&parser->values);
-    sort_names(&parser->blocks);
     *scanner = body;
     parser->collecting = false;
     read_body(parser);

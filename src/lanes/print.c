@@ -96,26 +96,13 @@ void ol_lanes_print(FILE *out, const OlLaneProgram *program)
     }
 }
 
-/* Graphviz reads character references in labels, so none of a name can act as syntax. */
-static void print_dot_text(FILE *out, const char *text)
-{
-    for (; *text; text++) {
-        if (*text == '\\')
-            fputs("\\\\", out);
-        else if (*text == '"' || *text == '&' || (unsigned char)*text < ' ')
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc(*text, out);
-    }
-}
-
 void ol_lanes_print_dot(FILE *out, const OlLaneProgram *program)
 {
     fputs("digraph lanes {\n  node [shape=box, fontname=monospace];\n", out);
     for (uint32_t number = 0; number < program->functions.count; number++) {
         const OlLaneFunction *function = program->functions.items[number];
         fprintf(out, "  subgraph cluster_%u {\n    label=\"", number);
-        print_dot_text(out, function->name);
+        ol_print_dot_text(out, function->name);
         fputs("\";\n", out);
         for (uint32_t block = 0; block < function->blocks.count; block++) {
             fprintf(out, "    f%ub%u [label=\"", number, block);
