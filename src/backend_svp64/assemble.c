@@ -5,6 +5,7 @@
  * fail, so both passes agree on every address, and an error spoils only its own line. */
 #include "backend_svp64/export.h"
 #include "backend_svp64/mnemonics.h"
+#include "support/names.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -21,8 +22,9 @@ typedef struct {
 typedef struct {
     OlArena *arena;
     OlScanner scanner;
-    OlErrorVec *errors;   /* NULL in the first pass */
-    OL_VEC(Label) labels; /* sorted for the second */
+    OlErrorVec *errors; /* NULL in the first pass */
+    OL_VEC(Label) labels;
+    OlNames label_indexes;
     OlImage *image;
     uint32_t here;  /* the word at which this line's instruction starts */
     uint32_t entry; /* the symbol that `.entry` opened, or OL_NONE */
@@ -73,39 +75,10 @@ static OlToken next_place(OlScanner *scanner)
     return (OlToken){scanner->at, 0};
 }
 
-static int compare_names(const void *left, const void *right)
+static const Label *find_label(Assembler *as, OlToken name)
 {
-    OlToken a = ((const Label *)left)->name, b = ((const Label *)right)->name;
-    return a.length != b.length ? (a.length < b.length ? -1 : 1) : memcmp(a.text, b.text, a.length);
-}
-
-static int compare_labels(const void *left, const void *right)
-{
-    int order = compare_names(left, right);
-    return order                                                                  ? order
-           : ((const Label *)left)->name.text < ((const Label *)right)->name.text ? -1
-                                                                                  : 1;
-}
-
-/* Sorts the labels, and keeps the first of each name. */
-static void index_labels(Assembler *as)
-{
-    Label *labels = as->labels.items;
-    uint32_t kept = 0;
-    if (as->labels.count)
-        qsort(labels, as->labels.count, sizeof *labels, compare_labels);
-    OL_EACH(label, as->labels)
-        if (kept == 0 || compare_names(label, &labels[kept - 1]))
-            labels[kept++] = *label;
-    as->labels.count = kept;
-}
-
-static const Label *find_label(const Assembler *as, OlToken name)
-{
-    if (!as->errors || !as->labels.count)
-        return NULL;
-    return bsearch(&(Label){.name = name}, as->labels.items, as->labels.count, sizeof(Label),
-                   compare_names);
+    uint32_t index = *ol_names_find(as->arena, &as->label_indexes, name);
+    return index == OL_NONE ? NULL : &as->labels.items[index];
 }
 
 static void define(Assembler *as, OlToken name, int64_t value, bool in_code)
@@ -114,9 +87,11 @@ static void define(Assembler *as, OlToken name, int64_t value, bool in_code)
     if (name.length == 0 || isdigit((unsigned char)name.text[0]) || ol_token_is(name, ".")) {
         ol_fail(&as->complaint, OL_ERROR_INPUT, "expected a name, which cannot start with a digit");
         complain(as, name);
-    } else if (!as->errors) {
-        OL_PUSH(as->arena, as->labels, (Label){name, value, as->scanner.line, in_code});
-    } else if (first && first->name.text != name.text) {
+    } else if (!first) {
+        uint32_t index =
+            OL_PUSH(as->arena, as->labels, (Label){name, value, as->scanner.line, in_code});
+        *ol_names_find(as->arena, &as->label_indexes, name) = index;
+    } else if (first->name.text != name.text) {
         ol_fail(&as->complaint, OL_ERROR_INPUT, "'%.*s' is already defined on line %u", SHOWN(name),
                 first->line);
         complain(as, name);
@@ -476,7 +451,6 @@ OlImage *ol_assemble(OlArena *arena, const char *text, size_t length, OlErrorVec
     Assembler as = {.arena = arena};
     uint32_t errors_before = errors->count;
     run_pass(&as, text, length);
-    index_labels(&as);
     as.errors = errors;
     run_pass(&as, text, length);
     if (errors->count > errors_before)

@@ -92,7 +92,7 @@ static OlStopKind access_memory(OlSvMachine *machine, const OlSvStep *step, int 
     else
         address += insn->mode.els ? first * index : first + 8 * index;
     if (store && insn->operands[indexed ? 1 : 2] == OL_REG_STACK &&
-        OL_MIN(address, state->gpr[OL_REG_STACK]) < machine->stack_limit)
+        OL_MIN(address, state->gpr[OL_REG_STACK]) < machine->space->stack_limit)
         return OL_STOP_STACK;
     uint64_t value = store && !zeroed ? fetch(state, &step->places[0], from, 0) : 0;
     if (!transfer(machine->space, address, &value, info->bytes, store))
@@ -131,6 +131,7 @@ INLINE bool run_element(OlSvMachine *machine, const OlSvStep *step, Turn turn)
     OlSvState *state = machine->element.state;
     const OlSvPlace *places = step->places;
     const OlSvMode *mode = &step->insn.mode;
+    machine->element.insn = &step->insn;
     uint64_t value =
         step->meaning(&machine->element, fetch(state, &places[1], turn.from, turn.source_width),
                       fetch(state, &places[2], turn.from, turn.source_width),
@@ -295,7 +296,7 @@ static OlStopKind execute_branch(OlSvMachine *machine, const OlSvStep *step)
     OlSvOp op = step->insn.op;
     const int32_t *operands = step->insn.operands;
     if (op == OL_SV_BL) {
-        if (state->gpr[OL_REG_STACK] < machine->stack_limit)
+        if (state->gpr[OL_REG_STACK] < machine->space->stack_limit)
             return OL_STOP_STACK;
         state->lr = state->pc + 4;
     }

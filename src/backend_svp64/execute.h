@@ -18,7 +18,6 @@ typedef struct OlSvStep OlSvStep;
 typedef struct {
     OlSvElement element;
     const OlSvSpace *space;
-    uint64_t stack_limit; /* 0 where r1 is like any other register */
     uint64_t elements;
 } OlSvMachine;
 

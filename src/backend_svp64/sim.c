@@ -21,31 +21,39 @@ OlSimProgram *ol_sim_load(OlArena *arena, const OlImage *image)
     return program;
 }
 
-static void print_change(FILE *out, const char *name, int number, uint64_t before, uint64_t after)
+typedef struct {
+    FILE *out;
+    const char *separator;
+} Changes;
+
+static void print_change(Changes changes, const char *name, int number, uint64_t before,
+                         uint64_t after)
 {
     if (before == after)
         return;
-    fprintf(out, "  %s", name);
+    fprintf(changes.out, "%s%s", changes.separator, name);
     if (number >= 0)
-        fprintf(out, "%d", number);
-    fprintf(out, after < 10 ? "=%" PRIu64 : "=0x%" PRIx64, after);
+        fprintf(changes.out, "%d", number);
+    fprintf(changes.out, after < 10 ? "=%" PRIu64 : "=0x%" PRIx64, after);
 }
 
-void ol_sv_print_changes(FILE *out, const OlSvState *before, const OlSvState *after)
+void ol_sv_print_changes(FILE *out, const char *separator, const OlSvState *before,
+                         const OlSvState *after)
 {
+    Changes changes = {out, separator};
     for (int k = 0; k < OL_SV_REGISTERS; k++)
-        print_change(out, "r", k, before->gpr[k], after->gpr[k]);
+        print_change(changes, "r", k, before->gpr[k], after->gpr[k]);
     for (int k = 0; k < OL_SV_REGISTERS; k++)
-        print_change(out, "f", k, before->fpr[k], after->fpr[k]);
+        print_change(changes, "f", k, before->fpr[k], after->fpr[k]);
     for (int k = 0; k < OL_SV_REGISTERS; k++)
-        print_change(out, "cr", k, before->cr[k], after->cr[k]);
-    print_change(out, "ca", -1, before->ca, after->ca);
-    print_change(out, "ov", -1, before->ov, after->ov);
-    print_change(out, "so", -1, before->so, after->so);
-    print_change(out, "lr", -1, before->lr, after->lr);
-    print_change(out, "ctr", -1, before->ctr, after->ctr);
-    print_change(out, "vl", -1, before->vl, after->vl);
-    print_change(out, "maxvl", -1, before->maxvl, after->maxvl);
+        print_change(changes, "cr", k, before->cr[k], after->cr[k]);
+    print_change(changes, "ca", -1, before->ca, after->ca);
+    print_change(changes, "ov", -1, before->ov, after->ov);
+    print_change(changes, "so", -1, before->so, after->so);
+    print_change(changes, "lr", -1, before->lr, after->lr);
+    print_change(changes, "ctr", -1, before->ctr, after->ctr);
+    print_change(changes, "vl", -1, before->vl, after->vl);
+    print_change(changes, "maxvl", -1, before->maxvl, after->maxvl);
 }
 
 static OlStopKind execute_traced(OlSvMachine *machine, const OlSimProgram *program, FILE *out)
@@ -55,59 +63,44 @@ static OlStopKind execute_traced(OlSvMachine *machine, const OlSimProgram *progr
     fprintf(out, "%6" PRIx64 ": ", before.pc);
     ol_image_print_instruction(out, program->image, before.pc / 4);
     OlStopKind trap = step->execute(machine, step);
-    ol_sv_print_changes(out, &before, machine->element.state);
+    ol_sv_print_changes(out, "  ", &before, machine->element.state);
     fputc('\n', out);
     return trap;
-}
-
-/* Runs until the code ends or traps, and takes what it executed from the budget. */
-static OlStopKind run_steps(const OlSimProgram *program, OlSvMachine *machine, uint64_t *budget,
-                            OlSimWatch *watch)
-{
-    OlSvState *state = machine->element.state;
-    FILE *trace = watch ? watch->trace : NULL;
-    uint64_t end = 4 * (uint64_t)program->image->code.count, left = *budget, last = state->pc;
-    OlStopKind stop = OL_STOP_RETURNED;
-    bool has_shortcut = watch && watch->shortcut;
-    while (state->pc < end && left && !stop) {
-        uint64_t ran =
-            has_shortcut ? watch->shortcut(watch->context, state, machine->space, left) : 0;
-        left -= ran ? ran : 1;
-        if (ran)
-            continue;
-        last = state->pc;
-        const OlSvStep *step = &program->steps[last / 4];
-        stop = trace ? execute_traced(machine, program, trace) : step->execute(machine, step);
-    }
-    if (watch) {
-        watch->instructions += *budget - left;
-        watch->elements += machine->elements;
-    }
-    machine->elements = 0;
-    *budget = left;
-    if (stop || state->pc == end)
-        return stop;
-    if (state->pc < end)
-        return OL_STOP_OUT_OF_FUEL;
-    state->pc = last;
-    return OL_STOP_ADDRESS;
-}
-
-static OlSvMachine new_machine(OlSvState *state, const OlSvSpace *space, uint64_t stack_limit)
-{
-    return (OlSvMachine){{.state = state, .bits = 64}, space, stack_limit, 0};
 }
 
 OlStop ol_sim_run_raw(const OlSimProgram *program, OlSvState *state, const OlSvSpace *space,
                       uint64_t budget, OlSimWatch *watch)
 {
-    OlSvMachine machine = new_machine(state, space, 0);
-    return (OlStop){.kind = run_steps(program, &machine, &budget, watch)};
+    OlSvMachine machine = {{.state = state, .bits = 64}, space, 0};
+    FILE *trace = watch ? watch->trace : NULL;
+    uint64_t end = 4 * (uint64_t)program->image->code.count, last = state->pc, executed = 0;
+    OlStopKind stop = OL_STOP_RETURNED;
+    bool has_shortcut = watch && watch->shortcut;
+    while (state->pc < end && executed < budget && !stop) {
+        last = state->pc;
+        uint64_t ran =
+            has_shortcut ? watch->shortcut(watch->context, state, space, budget - executed) : 0;
+        executed += ran ? ran : 1;
+        if (ran)
+            continue;
+        const OlSvStep *step = &program->steps[last / 4];
+        stop = trace ? execute_traced(&machine, program, trace) : step->execute(&machine, step);
+    }
+    if (watch) {
+        watch->instructions += executed;
+        watch->elements += machine.elements;
+    }
+    if (stop || state->pc == end)
+        return (OlStop){.kind = stop};
+    if (state->pc < end)
+        return (OlStop){.kind = OL_STOP_OUT_OF_FUEL};
+    state->pc = last;
+    return (OlStop){.kind = OL_STOP_ADDRESS};
 }
 
 OlStopKind ol_sim_step(const OlSvInsn *insn, OlSvState *state, const OlSvSpace *space)
 {
-    OlSvMachine machine = new_machine(state, space, 0);
+    OlSvMachine machine = {{.state = state, .bits = 64}, space, 0};
     OlSvStep step;
     ol_sv_prepare(&step, insn);
     return step.execute(&machine, &step);
@@ -137,7 +130,20 @@ OlStop ol_sim_serve(OlRun *run, uint64_t number, uint64_t argument, uint64_t *fu
     return (OlStop){.kind = OL_STOP_ILLEGAL};
 }
 
-OlSvSpace ol_sim_enter(const OlImage *image, OlRun *run, OlSvState *state)
+bool ol_sim_resume(const OlImage *image, OlRun *run, OlSvState *state, OlStop *stop)
+{
+    if (stop->kind != OL_STOP_ILLEGAL ||
+        image->code.items[state->pc / 4] != ol_sv_table[OL_SV_SC].opcode)
+        return false;
+    *stop = ol_sim_serve(run, state->gpr[OL_REG_SCRATCH], state->gpr[OL_REG_SERVICE],
+                         &state->gpr[OL_REG_FUEL]);
+    if (stop->kind != OL_STOP_RETURNED)
+        return false;
+    state->pc += 4;
+    return true;
+}
+
+void ol_sim_enter(const OlImage *image, OlRun *run, OlSvState *state)
 {
     ol_image_load(image, run->memory);
     state->gpr[OL_REG_STACK] = OL_HEAP_BASE;
@@ -146,35 +152,26 @@ OlSvSpace ol_sim_enter(const OlImage *image, OlRun *run, OlSvState *state)
     state->gpr[OL_REG_FUEL] = run->fuel;
     state->lr = 4 * (uint64_t)image->code.count;
     state->pc = image->symbols.count ? 4 * (uint64_t)image->symbols.items[0].start : 0;
-    return (OlSvSpace){.bytes = run->memory->bytes,
-                       .readable = OL_CONSTANTS_BASE,
-                       .writable = OL_PORTS_BASE,
-                       .size = run->memory->size};
 }
 
-OlStop ol_sim_call(const OlSimProgram *program, OlRun *run, OlSvState *state, uint64_t budget,
-                   OlSimWatch *watch)
+OlSvSpace ol_sim_space(const OlMemory *memory)
 {
-    OlSvSpace space = ol_sim_enter(program->image, run, state);
-    OlSvMachine machine = new_machine(state, &space, OL_STACK_LIMIT);
-    OlStop stop;
-    for (;;) {
-        stop = (OlStop){.kind = run_steps(program, &machine, &budget, watch)};
-        if (stop.kind != OL_STOP_ILLEGAL || program->steps[state->pc / 4].insn.op != OL_SV_SC)
-            break;
-        stop = ol_sim_serve(run, state->gpr[OL_REG_SCRATCH], state->gpr[OL_REG_SERVICE],
-                            &state->gpr[OL_REG_FUEL]);
-        if (stop.kind != OL_STOP_RETURNED)
-            break;
-        space.size = run->memory->size;
-        state->pc += 4;
-    }
-    run->fuel = state->gpr[OL_REG_FUEL];
-    return stop;
+    return (OlSvSpace){.bytes = memory->bytes,
+                       .readable = OL_CONSTANTS_BASE,
+                       .writable = OL_PORTS_BASE,
+                       .size = memory->size,
+                       .stack_limit = OL_STACK_LIMIT};
 }
 
 OlStop ol_sim_run(const OlSimProgram *program, OlRun *run, OlSimWatch *watch)
 {
     OlSvState state = {0};
-    return ol_sim_call(program, run, &state, UINT64_MAX, watch);
+    OlStop stop;
+    ol_sim_enter(program->image, run, &state);
+    do {
+        OlSvSpace space = ol_sim_space(run->memory);
+        stop = ol_sim_run_raw(program, &state, &space, UINT64_MAX, watch);
+    } while (ol_sim_resume(program->image, run, &state, &stop));
+    run->fuel = state.gpr[OL_REG_FUEL];
+    return stop;
 }

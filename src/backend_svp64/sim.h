@@ -23,6 +23,7 @@ typedef struct {
     /* If not NULL, finds any other byte; it gives NULL for one that does not exist. */
     uint8_t *(*find_byte)(void *context, uint64_t address);
     void *context;
+    uint64_t stack_limit; /* 0 where r1 is like any other register */
 } OlSvSpace;
 
 /* What to report of a run. Counts are added to. */
@@ -45,14 +46,6 @@ OlSimProgram *ol_sim_load(OlArena *arena, const OlImage *image);
  * or a call, with r1 below OL_STACK_LIMIT is OL_STOP_STACK. */
 OlStop ol_sim_run(const OlSimProgram *program, OlRun *run, OlSimWatch *watch);
 
-/* Loads the constants and sets the fixed registers and pc, as a call does. LR is set to the end of
- * the code, so returning and falling off the end are the same. */
-OlSvSpace ol_sim_enter(const OlImage *image, OlRun *run, OlSvState *state);
-
-/* ol_sim_run from a state of the caller's. It is also out of fuel after budget instructions. */
-OlStop ol_sim_call(const OlSimProgram *program, OlRun *run, OlSvState *state, uint64_t budget,
-                   OlSimWatch *watch);
-
 /* Runs bare code from state->pc, with no convention: falling off the end is OL_STOP_RETURNED, `sc`
  * is illegal, and needing more than budget instructions is OL_STOP_OUT_OF_FUEL. */
 OlStop ol_sim_run_raw(const OlSimProgram *program, OlSvState *state, const OlSvSpace *space,
@@ -64,7 +57,15 @@ OlStop ol_sim_serve(OlRun *run, uint64_t number, uint64_t argument, uint64_t *fu
 /* Executes one instruction and moves state->pc on. Gives OL_STOP_RETURNED, or the trap. */
 OlStopKind ol_sim_step(const OlSvInsn *insn, OlSvState *state, const OlSvSpace *space);
 
-/* Writes "  name=value" for each register that differs. */
-void ol_sv_print_changes(FILE *out, const OlSvState *before, const OlSvState *after);
+/* The parts of ol_sim_run, for a call made of bare runs on any device. Entering loads the constants
+ * and sets the fixed registers and pc. LR is the end of the code, so falling off it returns too. */
+void ol_sim_enter(const OlImage *image, OlRun *run, OlSvState *state);
+OlSvSpace ol_sim_space(const OlMemory *memory);
+/* Answers the `sc` that a bare run stopped at, if it did, and tells whether to carry on. */
+bool ol_sim_resume(const OlImage *image, OlRun *run, OlSvState *state, OlStop *stop);
+
+/* Writes the separator and name=value for each register that differs. */
+void ol_sv_print_changes(FILE *out, const char *separator, const OlSvState *before,
+                         const OlSvState *after);
 
 #endif
