@@ -93,11 +93,11 @@ void ol_lift_access(OlLifter *lifter)
         return;
     OlIr address = ol_ir_binary(lifter, LLVMAdd, ol_operand(lifter, 2), ol_operand(lifter, 1));
     int base = info->operands[1].kind == OL_SV_KIND_OFFSET ? 2 : 1;
-    /* The simulator knows whether r1 is a stack pointer in this block. */
-    if (lifter->state && writes && lifter->placed->insn.operands[base] == OL_REG_STACK)
-        ol_ir_trap_if(
-            lifter, is_below(lifter, ol_operand(lifter, base), ol_ir_word(lifter, OL_STACK_LIMIT)),
-            OL_STOP_STACK);
+    if (lifter->space && writes && lifter->placed->insn.operands[base] == OL_REG_STACK)
+        ol_ir_trap_if(lifter,
+                      is_below(lifter, ol_operand(lifter, base),
+                               ol_ir_word(lifter, lifter->space->stack_limit)),
+                      OL_STOP_STACK);
     check(lifter, address, count * sizeof(uint64_t), writes);
     OlIr start = LLVMBuildGEP2(lifter->builder, lifter->byte, lifter->bytes, &address, 1, "");
     for (lifter->element = 0; lifter->element < count; lifter->element++) {
