@@ -1,5 +1,7 @@
 # Everything is built under $(BUILD). `make DEBUG=1 BUILD=build/debug` runs the verifiers between passes.
 BUILD ?= build
+# The Python for tests and benchmarks. Debian's is optimised, and sees Debian's pytest.
+export PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Werror -fPIC -fvisibility=hidden -ffp-contract=off
 override CPPFLAGS += -Isrc -D_GNU_SOURCE $(if $(DEBUG),-DOL_DEBUG)

@@ -6,7 +6,7 @@
 #include <math.h>
 
 const OlCellInfo ol_cells[OL_CELL_COUNT] = {
-#define X(id, name, result, operands, declines) {name, result, operands, declines},
+#define X(id, name, result, operands, declines) {name, operands, result, declines},
     OL_CELLS(X)
 #undef X
 };

@@ -69,8 +69,8 @@ typedef enum { OL_TYPE_INT = 'i', OL_TYPE_FLOAT = 'f', OL_TYPE_DIVISOR = 'd' } O
 
 typedef struct {
     const char *name;
-    OlType result;
     const char *operands; /* an OlType each */
+    OlType result;
     bool may_decline;
 } OlCellInfo;
 

@@ -287,8 +287,9 @@ static bool run_plain(Evaluator *evaluator, const Frame *frame)
     }
 }
 
-static bool run_step(Evaluator *evaluator, Frame *frame)
+static bool run_step(Evaluator *evaluator)
 {
+    Frame *frame = evaluator->frame;
     const OlStep *step = frame->step;
     for (uint32_t i = 0; i < step->operand_count; i++)
         if (!in_range(step->operands[i].range, operand(frame, i)))
@@ -342,7 +343,7 @@ OlStop ol_region_evaluate(const OlRegion *region, OlRun *run, OlEvidence *eviden
     Evaluator evaluator = {.region = region, .run = run};
     mpz_init(evaluator.scratch.integer);
     for (bool going = push_frame(&evaluator, 0); going;)
-        going = run_step(&evaluator, evaluator.frame);
+        going = run_step(&evaluator);
     if (evidence)
         give_evidence(&evaluator, evidence);
     while (evaluator.frame)

@@ -1,0 +1,39 @@
+# Tests, linters, the demo and the benchmark. ./setup installs what each needs.
+.PHONY: test e2e demo bench lint lint-format lint-python
+
+e2e: all
+	OFFLANE_BUILD=$(BUILD) $(PYTHON) -m pytest -q
+
+# One after the other, so that their reports do not mingle.
+test: unit
+	@$(MAKE) --no-print-directory e2e
+
+demo: all
+	@$(PYTHON) -B bench/demo.py $(BUILD)/offlane examples/elliptic_factor.py
+
+# BENCH takes filters and options: `make bench BENCH=--help`.
+bench: all
+	@$(PYTHON) -B bench/compare.py --offlane $(BUILD)/offlane $(BENCH)
+
+C_FILES = $(shell find src tests bench -name '*.[ch]')
+TIDY_CHECKS = $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter-out bench/%,$(filter %.c,$(C_FILES))))
+
+lint: lint-format lint-python $(TIDY_CHECKS)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-python:
+	ruff check --quiet
+	ruff format --quiet --diff
+	mypy --no-error-summary
+
+# A file is checked again when it, or a header that it includes, has changed.
+$(BUILD)/obj/%.tidy: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@$(CC) $(CPPFLAGS) $(TIDY_INCLUDES) -MM -MP -MT $@ -MF $@.d $<
+	clang-tidy --quiet $< -- -std=gnu11 -fno-caret-diagnostics $(CPPFLAGS) $(TIDY_INCLUDES)
+	@touch $@
+
+TIDY_INCLUDES = -Itests -isystem $(shell $(LLVM_CONFIG) --includedir) \
+    -isystem $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
