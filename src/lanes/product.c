@@ -1,0 +1,165 @@
+/* Schoolbook multiplication in rows.
+ *
+ * Rows are unsigned. A signed operand is read as its low words less a power of two if it is
+ * negative, which costs one masked subtraction afterwards, and no row for a word that is only a
+ * sign. */
+#include "lanes/product.h"
+
+/* More rows than this run in a loop: unrolled, they take longer to compile than they save. */
+enum { MOST_UNROLLED_ROWS = 12 };
+
+/* onto + a * by, with the top word if it is wanted. onto may be short, or OL_NONE. */
+static OlLane add_row(OlLaneBuilder *b, OlLane onto, OlLane a, OlLane by, bool wants_top)
+{
+    uint32_t length = ol_lane_length(b, a), given = onto == OL_NONE ? 0 : ol_lane_length(b, onto);
+    OlLane zero = ol_lane_word(b, 0);
+    if (length == 1 && !wants_top)
+        return ol_lane_binary(b, OL_LANE_ADD, ol_lane_binary(b, OL_LANE_MUL, a, by),
+                              given ? onto : zero);
+    OlLaneRow row;
+    if (given <= 1) {
+        row = ol_lane_row(b, OL_LANE_MUL_ROW, a, by, given ? onto : zero);
+    } else {
+        onto = ol_lane_concat(b, OL_LANES(onto, ol_zero_words(b, length - given)));
+        row = ol_lane_row_onto(b, OL_LANE_MUL_ADD_ROW, a, by, zero, onto);
+    }
+    return ol_lane_concat(b, OL_LANES(row.words, wants_top ? row.out : OL_NONE));
+}
+
+static OlLane unrolled_rows(OlLaneBuilder *b, OlLane a, OlLane by, uint32_t from, uint32_t to,
+                            OlLane sum)
+{
+    OlLane settled = OL_NONE;
+    for (uint32_t i = 0; i < ol_lane_length(b, by) && i < to; i++) {
+        uint32_t first = from > i ? from - i : 0, end = OL_MIN(ol_lane_length(b, a), to - i);
+        if (first >= end)
+            continue;
+        if (i > from) {
+            settled = ol_lane_concat(b, OL_LANES(settled, ol_lane_slice(b, sum, 0, 1)));
+            sum = ol_lane_slice(b, sum, 1, ol_lane_length(b, sum) - 1);
+        }
+        OlLane part = ol_lane_slice(b, a, first, end - first);
+        sum = add_row(b, sum, part, ol_lane_slice(b, by, i, 1), i + end < to);
+    }
+    return ol_lane_concat(b, OL_LANES(settled, sum));
+}
+
+/* Each word of by is replaced in the frame by the word of the product that its row settles. */
+static OlLane looped_rows(OlLaneBuilder *b, OlLane a, OlLane by, uint32_t from, uint32_t to)
+{
+    uint32_t length = ol_lane_length(b, a), rows = ol_lane_length(b, by);
+    OlLanePlace low = ol_lane_scratch(b, rows);
+    ol_lane_store(b, low, by);
+    OlLane high = ol_zero_words(b, length);
+    OlLaneLoop loop = ol_lane_count_up(b, ol_lane_index(b, 0), ol_lane_index(b, rows),
+                                       ol_lane_index(b, 1), OL_CARRIED(&high));
+    OlLanePlace place = ol_lane_indexed(b, low, loop.counter);
+    OlLane sum = add_row(b, high, a, ol_lane_load(b, place, OL_WORDS_TYPE(1)), true);
+    ol_lane_store(b, place, ol_lane_slice(b, sum, 0, 1));
+    high = ol_lane_slice(b, sum, 1, length);
+    ol_lane_end_loop(b, &loop);
+    OlLane product = ol_lane_load(b, low, OL_WORDS_TYPE(rows));
+    product = ol_lane_concat(b, OL_LANES(product, ol_lane_slice(b, high, 0, to - rows)));
+    return ol_lane_slice(b, product, from, to - from);
+}
+
+static OlLane columns(OlLaneBuilder *b, OlLane left, OlLane right, uint32_t from, uint32_t to,
+                      OlLane onto)
+{
+    left = ol_lane_slice(b, left, 0, OL_MIN(ol_lane_length(b, left), to));
+    right = ol_lane_slice(b, right, 0, OL_MIN(ol_lane_length(b, right), to));
+    bool swaps = ol_lane_length(b, left) < ol_lane_length(b, right);
+    OlLane a = swaps ? right : left, by = swaps ? left : right;
+    uint32_t end = OL_MIN(to, ol_lane_length(b, a) + ol_lane_length(b, by));
+    OlLane product = ol_lane_length(b, by) > MOST_UNROLLED_ROWS && onto == OL_NONE
+                         ? looped_rows(b, a, by, from, end)
+                         : unrolled_rows(b, a, by, from, end, onto);
+    return ol_lane_concat(b, OL_LANES(product, ol_zero_words(b, to - end)));
+}
+
+OlLane ol_product_columns(OlLaneBuilder *b, OlLane left, OlLane right, uint32_t from, uint32_t to)
+{
+    return columns(b, left, right, from, to, OL_NONE);
+}
+
+OlLane ol_product_subtract(OlLaneBuilder *b, OlLane minuend, OlLane a, OlLane by)
+{
+    uint32_t length = ol_lane_length(b, minuend);
+    for (uint32_t i = 0; i < length && i < ol_lane_length(b, by); i++) {
+        OlLane part = ol_lane_slice(b, a, 0, length - i), digit = ol_lane_slice(b, by, i, 1);
+        OlLane high = ol_lane_slice(b, minuend, i, length - i), zero = ol_lane_word(b, 0);
+        if (length - i == 1)
+            high =
+                ol_lane_binary(b, OL_LANE_SUB, high, ol_lane_binary(b, OL_LANE_MUL, part, digit));
+        else
+            high = ol_lane_row_onto(b, OL_LANE_MUL_SUB_ROW, part, digit, zero, high).words;
+        minuend = ol_lane_concat(b, OL_LANES(ol_lane_slice(b, minuend, 0, i), high));
+    }
+    return minuend;
+}
+
+/* The words of x that take part in the rows of a product of this length. */
+static OlLane row_words(OlLaneBuilder *b, OlNumber x, uint32_t length)
+{
+    uint32_t own = ol_words_for(b, OL_MAX(ol_range_bits(x.range) - ol_number_is_signed(x), 1));
+    return ol_number_words(b, x, 0, OL_MIN(own, length));
+}
+
+/* Where x is negative its rows counted it 2^(W * skipped) too high, so that many of other go. */
+static OlLane correct_sign(OlLaneBuilder *b, OlLane product, OlNumber x, uint32_t skipped,
+                           OlNumber other)
+{
+    uint32_t length = ol_lane_length(b, product) - skipped;
+    if (!ol_number_is_signed(x) || length == 0)
+        return product;
+    OlLane high = ol_lane_slice(b, product, skipped, length);
+    OlLane excess = ol_number_words(b, ol_number_masked(b, other, ol_number_sign(b, x)), 0, length);
+    high = length == 1 ? ol_lane_binary(b, OL_LANE_SUB, high, excess)
+                       : ol_words_add(b, OL_LANE_SUB_ROW, high, excess).words;
+    return ol_lane_concat(b, OL_LANES(ol_lane_slice(b, product, 0, skipped), high));
+}
+
+static OlNumber multiply_onto(OlLaneBuilder *b, OlNumber x, OlNumber y, OlLane onto,
+                              const OlRange *range)
+{
+    uint32_t length = ol_range_length(b, range);
+    OlLane left = row_words(b, x, length), right = row_words(b, y, length);
+    OlLane product = columns(b, left, right, 0, length, onto);
+    OlNumber counted = {
+        left, ol_bounds_of_bits(b->arena, ol_lane_length(b, left) * ol_word_bits(b), false)};
+    product = correct_sign(b, product, x, ol_lane_length(b, left), y);
+    return (OlNumber){correct_sign(b, product, y, ol_lane_length(b, right), counted), range};
+}
+
+OlNumber ol_number_multiply(OlLaneBuilder *b, OlNumber x, OlNumber y, const OlRange *range)
+{
+    bool squares = x.words == y.words && ol_number_is_signed(x) == ol_number_is_signed(y);
+    if (!range)
+        range = squares ? ol_bounds_square(b->arena, x.range)
+                        : ol_bounds_product(b->arena, x.range, y.range);
+    if (ol_number_exponent(x) != OL_NONE)
+        return ol_number_shift_left(b, y, ol_number_exponent(x), range);
+    if (ol_number_exponent(y) != OL_NONE)
+        return ol_number_shift_left(b, x, ol_number_exponent(y), range);
+    uint32_t length = ol_range_length(b, range);
+    if (length == 2 && (ol_number_is_signed(x) || ol_number_is_signed(y)) &&
+        ol_number_is_signed_word(b, x) && ol_number_is_signed_word(b, y)) {
+        OlLane low = ol_lane_binary(b, OL_LANE_MUL, x.words, y.words);
+        OlLane high = ol_lane_binary(b, OL_LANE_MUL_HIGH_SIGNED, x.words, y.words);
+        return (OlNumber){ol_lane_concat(b, OL_LANES(low, high)), range};
+    }
+    if (squares && length > ol_number_length(b, x))
+        x = y = ol_number_magnitude(b, x);
+    return multiply_onto(b, x, y, OL_NONE, range);
+}
+
+OlNumber ol_number_multiply_add(OlLaneBuilder *b, OlNumber x, OlNumber y, OlNumber addend)
+{
+    const OlRange *range =
+        ol_bounds_sum(b->arena, ol_bounds_product(b->arena, x.range, y.range), addend.range);
+    uint32_t first_row = ol_lane_length(b, row_words(b, x, ol_range_length(b, range)));
+    if (ol_number_is_signed(addend) || ol_number_length(b, addend) > first_row ||
+        ol_number_exponent(y) == 0)
+        return ol_number_add(b, addend, ol_number_multiply(b, x, y, NULL), range);
+    return multiply_onto(b, x, y, addend.words, range);
+}
