@@ -3,6 +3,8 @@
 #ifndef OL_HOST_REASONS_H
 #define OL_HOST_REASONS_H
 
+#include <stdbool.h>
+
 #define OL_REASONS(X)                                                                     \
     X(NONE, "none", "nothing stands in the way")                                          \
     /* Declines: a run met something that only the host can answer. */                    \
@@ -33,6 +35,7 @@
     X(NO_SOURCE, "no-source", "the function's source cannot be found")                    \
     X(STALE_SOURCE, "stale-source", "the source no longer matches the function")          \
     X(KIND_CONFLICT, "kind-conflict", "tuples of different or unknown lengths meet")      \
+    X(NO_RETURN, "no-return", "a function that never returns")                            \
     X(IRREDUCIBLE, "irreducible", "a loop with more than one entry")                      \
     X(TOO_WIDE, "too-wide", "an integer wider than the device's widest form")             \
     X(TOO_LARGE, "too-large", "code or a tuple past a size limit")                        \
@@ -46,6 +49,11 @@ typedef enum {
 #undef X
         OL_REASON_COUNT
 } OlReason;
+
+static inline bool ol_reason_is_decline(OlReason reason)
+{
+    return reason < OL_REASON_STATEMENT;
+}
 
 const char *ol_reason_name(OlReason reason);
 const char *ol_reason_meaning(OlReason reason);

@@ -1,5 +1,6 @@
 #include "region/range.h"
 
+#include "host/arith.h"
 #include "support/vec.h"
 
 static void freeze(OlArena *arena, mpz_ptr frozen, mpz_srcptr integer)
@@ -90,23 +91,19 @@ bool ol_range_within(const OlRange *inner, const OlRange *outer)
            (ol_range_holds(outer, inner->low) && ol_range_holds(outer, inner->high));
 }
 
+bool ol_range_equal(const OlRange *a, const OlRange *b)
+{
+    return a == b || (a && b && mpz_cmp(a->low, b->low) == 0 && mpz_cmp(a->high, b->high) == 0);
+}
+
 bool ol_range_fits(const OlRange *range, OlForm form)
 {
     return ol_form_holds(form, range->low) && ol_form_holds(form, range->high);
 }
 
-/* The bit length of n, or of ~n for a negative n. */
-static size_t value_bits(mpz_srcptr integer)
-{
-    if (mpz_sgn(integer) == 0)
-        return 0;
-    size_t bits = mpz_sizeinbase(integer, 2);
-    return bits - (mpz_sgn(integer) < 0 && mpz_scan1(integer, 0) == bits - 1);
-}
-
 uint32_t ol_range_bits(const OlRange *range)
 {
-    size_t low = value_bits(range->low), high = value_bits(range->high);
+    size_t low = ol_integer_value_bits(range->low), high = ol_integer_value_bits(range->high);
     size_t bits = OL_MAX(low, high) + ol_range_is_signed(range);
     return OL_MAX(bits, 1);
 }
@@ -119,7 +116,7 @@ OlForm ol_range_form(const OlRange *range)
 bool ol_form_holds(OlForm form, mpz_srcptr integer)
 {
     return (form.is_signed || mpz_sgn(integer) >= 0) &&
-           value_bits(integer) + form.is_signed <= 64u * form.limbs;
+           ol_integer_value_bits(integer) + form.is_signed <= 64u * form.limbs;
 }
 
 void ol_form_store(OlForm form, mpz_srcptr integer, uint64_t *limbs)
@@ -130,15 +127,25 @@ void ol_form_store(OlForm form, mpz_srcptr integer, uint64_t *limbs)
         mpn_neg(limbs, limbs, form.limbs);
 }
 
-void ol_form_load(OlForm form, const uint64_t *limbs, mpz_ptr integer)
+/* Gives the size, negated for a negative number. */
+static mp_size_t load_magnitude(OlForm form, const uint64_t *limbs, mp_limb_t *magnitude)
 {
-    mp_limb_t *magnitude = mpz_limbs_write(integer, form.limbs);
     bool negative = form.is_signed && (int64_t)limbs[form.limbs - 1] < 0;
     if (negative)
         mpn_neg(magnitude, limbs, form.limbs);
     else
         mpn_copyi(magnitude, limbs, form.limbs);
-    mpz_limbs_finish(integer, negative ? -(mp_size_t)form.limbs : form.limbs);
+    return negative ? -(mp_size_t)form.limbs : form.limbs;
+}
+
+void ol_form_load(OlForm form, const uint64_t *limbs, mpz_ptr integer)
+{
+    mpz_limbs_finish(integer, load_magnitude(form, limbs, mpz_limbs_write(integer, form.limbs)));
+}
+
+mpz_srcptr ol_form_view(OlForm form, const uint64_t *limbs, mp_limb_t *magnitude, mpz_ptr view)
+{
+    return mpz_roinit_n(view, magnitude, load_magnitude(form, limbs, magnitude));
 }
 
 static void clear_integer(void *integer)

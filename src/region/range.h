@@ -17,6 +17,9 @@ typedef struct {
     bool is_signed;
 } OlForm;
 
+#define OL_SIGNED_WORD ((OlForm){1, true})
+#define OL_WIDEST_FORM ((OlForm){OL_MAX_LIMBS, true})
+
 /* Both ends belong to it. Ranges are immutable and live in an arena; NULL is the empty range. */
 typedef struct {
     mpz_t low, high;
@@ -32,6 +35,7 @@ const OlRange *ol_range_meet(OlArena *arena, const OlRange *a, const OlRange *b)
 bool ol_range_holds(const OlRange *range, mpz_srcptr integer);
 bool ol_range_holds_word(const OlRange *range, int64_t word);
 bool ol_range_within(const OlRange *inner, const OlRange *outer);
+bool ol_range_equal(const OlRange *a, const OlRange *b);
 bool ol_range_fits(const OlRange *range, OlForm form);
 
 static inline bool ol_range_is_constant(const OlRange *range)
@@ -53,6 +57,8 @@ bool ol_form_holds(OlForm form, mpz_srcptr integer);
 /* Between an integer and its limbs. Storing keeps the low limbs of what does not fit. */
 void ol_form_store(OlForm form, mpz_srcptr integer, uint64_t *limbs);
 void ol_form_load(OlForm form, const uint64_t *limbs, mpz_ptr integer);
+/* Loads without allocating: a read-only view, whose limbs go in magnitude. */
+mpz_srcptr ol_form_view(OlForm form, const uint64_t *limbs, mp_limb_t *magnitude, mpz_ptr view);
 
 /* An integer variable that lives as long as the arena, for use inside a stage. */
 mpz_ptr ol_arena_integer(OlArena *arena);

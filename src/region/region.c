@@ -22,6 +22,31 @@ OlGraph *ol_region_graph(OlArena *arena, const OlRegionFunction *function)
     return graph;
 }
 
+void ol_region_prune(OlArena *arena, OlRegionFunction *function)
+{
+    const OlGraph *graph = ol_region_graph(arena, function);
+    const OlBlock *blocks = OL_COPY(arena, function->blocks.items, function->blocks.count);
+    function->blocks.count = 0;
+    OL_EACH(block, graph->order) {
+        OlStep *end = ol_block_end(&blocks[*block]);
+        for (uint32_t i = 0; i < ol_step_target_count(end); i++)
+            end->targets[i] = graph->nodes[end->targets[i]].rank;
+        function->blocks.items[function->blocks.count++] = blocks[*block];
+    }
+}
+
+OlStep **ol_region_definitions(OlArena *arena, const OlRegionFunction *function)
+{
+    OlStep **definitions = OL_NEW(arena, OlStep *, function->values.count);
+    OL_EACH(block, function->blocks) {
+        OL_EACH(step, block->steps) {
+            if (step->result != OL_NONE)
+                definitions[step->result] = step;
+        }
+    }
+    return definitions;
+}
+
 static OlRegionFunction *copy_function(OlArena *arena, const OlRegionFunction *original)
 {
     OlRegionFunction *function = OL_COPY(arena, original, 1);

@@ -107,6 +107,13 @@ static inline OlReason ol_decline_reason(uint32_t code)
     return (OlReason)(code & 0xFF);
 }
 
+/* Ends a block that no run can reach. If one does, it is handed back as our bug. */
+static inline OlStep ol_step_unreachable(uint32_t site)
+{
+    return (OlStep){
+        .kind = OL_STEP_DECLINE, .reason = OL_REASON_COMPILER, .site = site, .result = OL_NONE};
+}
+
 static inline OlStep *ol_block_end(const OlBlock *block)
 {
     return &block->steps.items[block->steps.count - 1];
@@ -125,6 +132,10 @@ static inline OlForm ol_slot_form(OlSlot slot)
 uint32_t ol_step_result_count(const OlRegion *region, const OlStep *step);
 /* The analysed graph of a function's blocks. */
 OlGraph *ol_region_graph(OlArena *arena, const OlRegionFunction *function);
+/* Drops the blocks that cannot be reached, and numbers the rest in reverse postorder. */
+void ol_region_prune(OlArena *arena, OlRegionFunction *function);
+/* By value: the step that defines it, or NULL for a parameter. Valid until steps are moved. */
+OlStep **ol_region_definitions(OlArena *arena, const OlRegionFunction *function);
 /* A copy that can be changed without touching the original. */
 OlRegion *ol_region_copy(OlArena *arena, const OlRegion *region);
 

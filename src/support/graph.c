@@ -43,8 +43,9 @@ static void find_order(OlArena *arena, OlGraph *graph)
     }
 }
 
-static uint32_t common_dominator(const OlNode *nodes, uint32_t a, uint32_t b)
+uint32_t ol_graph_common_dominator(const OlGraph *graph, uint32_t a, uint32_t b)
 {
+    const OlNode *nodes = graph->nodes;
     while (a != b) {
         if (nodes[a].rank > nodes[b].rank)
             a = nodes[a].dominator;
@@ -64,7 +65,7 @@ static void find_dominators(OlGraph *graph)
                 continue;
             node->dominator = node->dominator == OL_NONE
                                   ? *from
-                                  : common_dominator(graph->nodes, node->dominator, *from);
+                                  : ol_graph_common_dominator(graph, node->dominator, *from);
         }
     }
 }
@@ -115,6 +116,23 @@ bool ol_graph_dominates(const OlGraph *graph, uint32_t dominator, uint32_t node)
     while (node != OL_NONE && graph->nodes[node].rank > graph->nodes[dominator].rank)
         node = graph->nodes[node].dominator;
     return node == dominator;
+}
+
+OlIndexVec ol_graph_dominator_order(OlArena *arena, const OlGraph *graph)
+{
+    OlIndexVec *children = OL_NEW(arena, OlIndexVec, graph->count), pending = {0}, order = {0};
+    for (uint32_t rank = graph->order.count; --rank;) {
+        uint32_t node = graph->order.items[rank];
+        OL_PUSH(arena, children[graph->nodes[node].dominator], node);
+    }
+    OL_PUSH(arena, pending, 0);
+    while (pending.count) {
+        uint32_t node = pending.items[--pending.count];
+        OL_PUSH(arena, order, node);
+        OL_EACH(child, children[node])
+            OL_PUSH(arena, pending, *child);
+    }
+    return order;
 }
 
 bool ol_graph_loop_holds(const OlGraph *graph, uint32_t head, uint32_t node)

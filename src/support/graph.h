@@ -26,6 +26,10 @@ OlGraph *ol_graph_new(OlArena *arena, uint32_t count);
 void ol_graph_add_edge(OlArena *arena, OlGraph *graph, uint32_t from, uint32_t to);
 void ol_graph_analyse(OlArena *arena, OlGraph *graph);
 bool ol_graph_dominates(const OlGraph *graph, uint32_t dominator, uint32_t node);
+/* Preorder of the dominator tree. It too puts the source of each forward edge before its target. */
+OlIndexVec ol_graph_dominator_order(OlArena *arena, const OlGraph *graph);
+/* The nearest node that dominates both. */
+uint32_t ol_graph_common_dominator(const OlGraph *graph, uint32_t a, uint32_t b);
 bool ol_graph_loop_holds(const OlGraph *graph, uint32_t head, uint32_t node);
 
 static inline bool ol_graph_is_back_edge(const OlGraph *graph, uint32_t from, uint32_t to)

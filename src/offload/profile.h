@@ -1,0 +1,34 @@
+/* How wide a unit's integers get: observed by the exact VM, and corrected at each overflow. */
+#ifndef OL_OFFLOAD_PROFILE_H
+#define OL_OFFLOAD_PROFILE_H
+
+#include "region/speculate.h"
+
+typedef struct {
+    const OlModule *module;
+    uint32_t function;
+    size_t register_count;
+    OlObserved **observed, **trial;
+    uint16_t floor;
+} OlProfile;
+
+/* How a trial run ended: with NONE or OUT_OF_FUEL if it met nothing that the host must do. */
+typedef struct {
+    OlReason reason;
+    uint32_t line;
+    uint64_t checkpoints;
+} OlTrial;
+
+void ol_profile_start(OlArena *arena, OlProfile *profile, const OlModule *module,
+                      uint32_t function);
+/* Runs the start of a call, which has no effects, and keeps what it saw unless that is too wide. */
+OlTrial ol_profile_observe(OlProfile *profile, const OlValue *arguments, uint32_t depth_left);
+/* Makes sure that the next version allows more at the site; false if nothing is wider. */
+bool ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site);
+
+static inline OlHints ol_profile_hints(const OlProfile *profile)
+{
+    return (OlHints){profile->observed, profile->floor};
+}
+
+#endif

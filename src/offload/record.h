@@ -1,0 +1,46 @@
+/* The runtime's own state, and the score of each region. */
+#ifndef OL_OFFLOAD_RECORD_H
+#define OL_OFFLOAD_RECORD_H
+
+#include "offload/runtime.h"
+#include "support/device.h"
+
+struct OlRecord {
+    OlRecord *next;
+    OlRuntime *runtime;
+    char *name, *file;
+    uint32_t line;
+    bool is_loop;
+    OlReason refusal;
+    uint32_t refusal_line;
+    char *detail; /* what the compiler said when it failed, or NULL */
+    uint32_t versions;
+    uint64_t device_calls, hand_backs[OL_REASON_COUNT];
+    int64_t device_time; /* times are in nanoseconds */
+};
+
+/* A run needs a memory to itself, and another may start while it is in a poll. */
+typedef struct OlSpareMemory {
+    struct OlSpareMemory *next;
+    OlMemory memory;
+} OlSpareMemory;
+
+struct OlRuntime {
+    OlOptions options;
+    OlRecord *records, **last_record;
+    OlSpareMemory *spare;
+    int64_t started, service_time, compile_time;
+    uint64_t mismatches; /* runs in which a device broke what the compiler had proved */
+    OlError fault;
+};
+
+/* NULL when none can be mapped. */
+OlSpareMemory *ol_runtime_take_memory(OlRuntime *runtime);
+
+static inline void ol_runtime_return_memory(OlRuntime *runtime, OlSpareMemory *memory)
+{
+    memory->next = runtime->spare;
+    runtime->spare = memory;
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "offload/version.h"
+
+#include "backend_svp64/compile.h"
+#include "lanes/lower.h"
+#include "lanes/model.h"
+#include "region/evaluate.h"
+#include "region/optimise.h"
+#include "region/ranges.h"
+#include "region/text.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const OlVersionRequest *request;
+    OlVersion *version;
+} Job;
+
+static void check_region(OlArena *arena, const OlRegion *region)
+{
+#ifdef OL_DEBUG
+    ol_region_verify(arena, region);
+#else
+    (void)arena;
+    (void)region;
+#endif
+}
+
+static void make_reference(OlArena *arena, void *context)
+{
+    const OlVersionRequest *request = ((Job *)context)->request;
+    OlVersion *version = ((Job *)context)->version;
+    const OlProfile *profile = request->profile;
+    const OlFunction *function = profile->module->functions.items[profile->function];
+
+    version->signature.count = function->parameter_count + profile->module->globals.count;
+    OlReason reason =
+        ol_signature_of(arena, &version->signature, request->arguments, function->parameter_count,
+                        profile->observed[profile->function], request->earlier);
+    if (reason) {
+        version->lowered.refusal = (OlRefusal){reason, profile->function, function->line};
+        return;
+    }
+    version->lowered = ol_region_lower(arena, profile->module, profile->function,
+                                       &version->signature, profile->observed, request->kinds_out);
+    if (!version->lowered.region)
+        return;
+    OlHints hints = ol_profile_hints(profile);
+    ol_region_find_ranges(arena, version->lowered.region, &hints);
+    check_region(arena, version->lowered.region);
+    version->plan = ol_ports_plan(arena, version->lowered.region);
+}
+
+static void make_device_code(OlArena *arena, void *context)
+{
+    const OlVersionRequest *request = ((Job *)context)->request;
+    OlVersion *version = ((Job *)context)->version;
+    version->optimised = ol_region_optimise(arena, version->lowered.region);
+    check_region(arena, version->optimised);
+    if (request->device == OL_DEVICE_CHECKED)
+        return;
+    version->lanes = ol_lanes_lower(arena, version->optimised, 64);
+    ol_lanes_optimise(arena, version->lanes, &request->lane_options);
+    if (request->device == OL_DEVICE_LANES)
+        return;
+    version->image = ol_svp64_compile(arena, version->lanes, (OlSvp64Options){0});
+    if (request->device == OL_DEVICE_SIM)
+        version->simulated = ol_sim_load(arena, version->image);
+}
+
+static bool make_native_code(OlVersion *version, OlError *error)
+{
+    version->native = ol_native_compile(version->image, error);
+    version->optimised = NULL;
+    version->lanes = NULL;
+    version->image = NULL;
+    ol_arena_free(&version->back_end);
+    return version->native != NULL;
+}
+
+OlVersion *ol_version_compile(const OlVersionRequest *request, OlError *error)
+{
+    OlVersion *version = calloc(1, sizeof *version);
+    if (!version) {
+        ol_fail(error, OL_ERROR_MEMORY, "out of memory");
+        return NULL;
+    }
+    version->device = request->device;
+    Job job = {request, version};
+    bool done = ol_arena_run(&version->arena, make_reference, &job, error);
+    if (done && version->lowered.region)
+        done = ol_arena_run(&version->back_end, make_device_code, &job, error) &&
+               (request->device != OL_DEVICE_NATIVE || make_native_code(version, error));
+    if (done)
+        return version;
+    ol_version_free(version);
+    return NULL;
+}
+
+void ol_version_free(OlVersion *version)
+{
+    if (version->native)
+        ol_native_free(version->native);
+    ol_arena_free(&version->back_end);
+    ol_arena_free(&version->arena);
+    free(version);
+}
+
+OlStop ol_version_run(const OlVersion *version, OlRun *run)
+{
+    switch (version->device) {
+    case OL_DEVICE_NATIVE:
+        return ol_native_run(version->native, run);
+    case OL_DEVICE_SIM:
+        return ol_sim_run(version->simulated, run, NULL);
+    case OL_DEVICE_LANES:
+        return ol_lane_model_run(version->lanes, run, NULL);
+    default:
+        return ol_region_evaluate(version->lowered.region, run, NULL);
+    }
+}

@@ -1,0 +1,41 @@
+/* One compilation of a unit: the way from bytecode through every stage to a device's code. */
+#ifndef OL_OFFLOAD_VERSION_H
+#define OL_OFFLOAD_VERSION_H
+
+#include "backend_svp64/sim.h"
+#include "lanes/passes.h"
+#include "native/native.h"
+#include "offload/ports.h"
+#include "offload/profile.h"
+#include "offload/runtime.h"
+
+typedef struct {
+    const OlProfile *profile;
+    const OlValue *arguments;
+    const OlSignature *earlier; /* one with the arguments' kinds, or NULL */
+    OlDevice device;            /* compile as far as it needs */
+    FILE *kinds_out;
+    OlLaneOptions lane_options;
+} OlVersionRequest;
+
+typedef struct {
+    OlArena arena, back_end; /* the second is let go once there is native code */
+    OlDevice device;
+    OlSignature signature;
+    OlLowered lowered; /* its region is the reference */
+    const OlPortPlan *plan;
+    const OlRegion *optimised;
+    OlLaneProgram *lanes;
+    const OlImage *image;
+    const OlSimProgram *simulated;
+    OlNativeCode *native;
+    uint64_t returns, overflows;
+} OlVersion;
+
+/* NULL and an error if a stage failed. Code that must stay on the host gives a version with a
+ * refusal, which cannot be run. */
+OlVersion *ol_version_compile(const OlVersionRequest *request, OlError *error);
+void ol_version_free(OlVersion *version);
+OlStop ol_version_run(const OlVersion *version, OlRun *run);
+
+#endif

@@ -1,0 +1,111 @@
+#include "region/speculate.h"
+
+/* Signed values tend to wander rather than to keep under a modulus, so they get some slack. */
+enum { SIGNED_SLACK_BITS = 2, SAFE_REDUCED_BITS = 60 };
+
+static const OlForm no_limit = {0};
+
+static OlObserved observed_at(const OlHints *hints, OlSite site)
+{
+    return site.subject == OL_NONE ? (OlObserved){0} : hints->observed[site.function][site.subject];
+}
+
+OlForm ol_observed_form(OlObserved observed)
+{
+    if (observed.bits < 64)
+        return OL_SIGNED_WORD;
+    uint32_t bits = observed.bits + (observed.negative ? 1 + SIGNED_SLACK_BITS : 0);
+    return (OlForm){OL_MIN((bits + 63) / 64, OL_MAX_LIMBS), observed.negative};
+}
+
+static OlForm with_floor(const OlHints *hints, OlForm form, const OlRange *exact)
+{
+    if (form.limbs >= hints->floor)
+        return form;
+    return (OlForm){hints->floor, ol_range_is_signed(exact)};
+}
+
+static uint32_t word_operands(const OlStep *step)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < step->operand_count; i++)
+        count += !step->operands[i].range || ol_range_fits(step->operands[i].range, OL_SIGNED_WORD);
+    return count;
+}
+
+/* A check is worth its cost, and the risk of another version, only where it saves much work. */
+static bool narrowing_pays(const OlStep *step, OlObserved observed, OlForm form, uint32_t limbs,
+                           bool reduced)
+{
+    switch (step->cell) {
+    case OL_CELL_ADD:
+    case OL_CELL_SUB: /* a carry into a new limb that is out of sight */
+        return !reduced && form.limbs < limbs &&
+               (observed.bits + form.is_signed < 64u * form.limbs || word_operands(step));
+    case OL_CELL_MUL:
+        return !reduced && form.limbs + 1u < limbs;
+    case OL_CELL_SHL:
+    case OL_CELL_TRUNCATE:
+        return form.limbs + 1u < limbs;
+    case OL_CELL_FLOORDIV: /* a small quotient comes from the top limbs */
+        return form.limbs == 1 && limbs > 1 && word_operands(step) == 0;
+    default:
+        return false;
+    }
+}
+
+OlForm ol_speculate_cell(const OlHints *hints, OlSite site, const OlStep *step,
+                         const OlRange *exact, bool reduced)
+{
+    if (step->cell == OL_CELL_NARROW || ol_range_fits(exact, OL_SIGNED_WORD))
+        return no_limit;
+    OlObserved observed = observed_at(hints, site);
+    bool stays_word = observed.seen ? observed.bits <= (reduced ? SAFE_REDUCED_BITS : 63)
+                                    : !reduced || step->cell == OL_CELL_TRUNCATE;
+    if (stays_word && site.subject != OL_NONE && word_operands(step) == step->operand_count)
+        return OL_SIGNED_WORD;
+
+    uint32_t limbs = ol_range_form(exact).limbs;
+    OlForm form = {OL_MAX_LIMBS, ol_range_is_signed(exact)};
+    if (observed.seen)
+        form = ol_observed_form(observed);
+    else if (step->cell == OL_CELL_SHL)
+        form.limbs = OL_MIN(ol_range_form(step->operands[0].range).limbs + 1, OL_MAX_LIMBS);
+    form = with_floor(hints, form, exact);
+    bool pays = observed.seen && narrowing_pays(step, observed, form, limbs, reduced);
+    return pays || limbs > OL_MAX_LIMBS ? form : no_limit;
+}
+
+/* Each end that has moved jumps to the end of the form, or to zero on its way down. */
+static const OlRange *widen(OlArena *arena, const OlRange *previous, const OlRange *next,
+                            OlForm form)
+{
+    const OlRange *whole = ol_range_of_form(arena, form);
+    mpz_srcptr low = previous->low, high = previous->high;
+    if (mpz_cmp(next->low, low) < 0)
+        low = ol_range_is_signed(next) ? whole->low : ol_range_of_words(arena, 0, 0)->low;
+    if (mpz_cmp(next->high, high) > 0)
+        high = whole->high;
+    return ol_range_new(arena, low, high);
+}
+
+const OlRange *ol_speculate_carried(OlArena *arena, const OlHints *hints, OlSite site,
+                                    const OlRange *previous, const OlRange *exact, OlForm *limit)
+{
+    OlObserved observed = observed_at(hints, site);
+    OlForm expected = ol_observed_form(observed);
+    if (!observed.seen && previous && !ol_range_fits(previous, OL_SIGNED_WORD))
+        expected = (OlForm){ol_range_form(previous).limbs, ol_range_is_signed(exact)};
+    else if (!observed.seen && !previous && !ol_range_fits(exact, OL_SIGNED_WORD))
+        expected = ol_range_form(exact);
+
+    OlForm form = ol_range_fits(exact, OL_SIGNED_WORD) ? OL_SIGNED_WORD : ol_range_form(exact);
+    if (!ol_range_fits(exact, expected))
+        form = with_floor(hints, expected, exact);
+    *limit = ol_range_fits(exact, form) ? no_limit : form;
+    const OlRange *allowed = limit->limbs ? ol_range_of_form(arena, form) : NULL;
+    const OlRange *range = allowed ? ol_range_meet(arena, exact, allowed) : exact;
+    if (range && previous)
+        range = widen(arena, previous, range, form);
+    return range && allowed ? ol_range_meet(arena, range, allowed) : range;
+}
