@@ -108,7 +108,7 @@ static void hand_over(Finder *f, const OlWord *inputs, OlWord first, uint32_t co
             f->found.wishes[inputs[i]] = f->found.wishes[first + i];
 }
 
-static void visit_vector(Finder *f, const OlOperand *operand, OlRegisterSet starts)
+static void visit_vector(Finder *f, const OlMachineOperand *operand, OlRegisterSet starts)
 {
     Vote vote = {0};
     for (uint32_t i = 0; i < operand->count; i++)
@@ -122,10 +122,10 @@ static void visit_vector(Finder *f, const OlOperand *operand, OlRegisterSet star
     }
 }
 
-static void visit_op(Finder *f, const OlStep *step)
+static void visit_op(Finder *f, const OlMachineStep *step)
 {
     for (int k = 0; k < step->operand_count; k++) {
-        const OlOperand *operand = &step->operands[k];
+        const OlMachineOperand *operand = &step->operands[k];
         if (operand->count == 0)
             continue;
         OlRegisterSet starts = ol_operand_choices(step, k);
@@ -166,7 +166,7 @@ static void visit_back_edge(Finder *f, const OlWord *arguments, uint32_t target)
 }
 
 /* Arguments and results that die in a call or a return wish for their registers. */
-static void visit_convention(Finder *f, const OlOperand *operand)
+static void visit_convention(Finder *f, const OlMachineOperand *operand)
 {
     OlWish fixed = new_group(f, 1);
     f->found.groups.items[fixed.group].placed = true;
@@ -179,13 +179,13 @@ static void visit_convention(Finder *f, const OlOperand *operand)
     }
 }
 
-static void visit_step(Finder *f, const OlStep *step)
+static void visit_step(Finder *f, const OlMachineStep *step)
 {
     if (ol_step_has_op(step)) {
         visit_op(f, step);
-    } else if (step->kind == OL_STEP_CALL || step->kind == OL_STEP_RETURN) {
+    } else if (step->kind == OL_MACHINE_CALL || step->kind == OL_MACHINE_RETURN) {
         visit_convention(f, step->operands);
-    } else if (step->kind == OL_STEP_JUMP) {
+    } else if (step->kind == OL_MACHINE_JUMP) {
         uint32_t target = ol_successor(f->machine, f->block, 0);
         if (ol_graph_is_back_edge(f->machine->graph, f->block, target))
             visit_back_edge(f, step->operands->reads, target);

@@ -36,7 +36,7 @@ static void receive(OlAllocator *a, OlWord word, uint32_t location)
     a->states[word].saved = true;
 }
 
-static void send(OlAllocator *a, const OlOperand *words, uint32_t first_slot)
+static void send(OlAllocator *a, const OlMachineOperand *words, uint32_t first_slot)
 {
     OlConvention convention = {.slot = first_slot};
     for (const OlWord *word = words->reads; word < words->reads + words->count; word++) {
@@ -46,7 +46,7 @@ static void send(OlAllocator *a, const OlOperand *words, uint32_t first_slot)
     ol_moves_flush(&a->moves, a->block, 0);
 }
 
-static void allocate_call(OlAllocator *a, OlStep *step)
+static void allocate_call(OlAllocator *a, OlMachineStep *step)
 {
     for (OlFile *file = a->files; file < a->files + OL_COUNT(a->files); file++)
         OL_EACH_REGISTER(reg, file->owned)
@@ -55,7 +55,7 @@ static void allocate_call(OlAllocator *a, OlStep *step)
     send(a, &step->operands[0], OL_FIRST_SLOT);
     step->transfers_end = a->block->transfers.count;
     ol_vacate_all(a);
-    const OlOperand *results = &step->operands[1];
+    const OlMachineOperand *results = &step->operands[1];
     OlConvention convention = {.slot = OL_FIRST_SLOT};
     for (OlWord word = results->writes; word < results->writes + results->count; word++)
         receive(a, word, ol_convention_next(&convention, a->machine->words.items[word].floating));
@@ -262,19 +262,19 @@ static void allocate_block(OlAllocator *a, uint32_t at, Exit *exits, bool limite
         ol_expire_promises(a);
         if (limited)
             keep_to_limit(a);
-        if (step->kind == OL_STEP_CALL) {
+        if (step->kind == OL_MACHINE_CALL) {
             allocate_call(a, step);
             continue;
         }
         if (ol_step_has_op(step))
             ol_allocate_operands(a, step);
-        else if (step->kind == OL_STEP_RETURN)
+        else if (step->kind == OL_MACHINE_RETURN)
             send(a, step->operands, ol_first_incoming_slot(machine));
         step->transfers_end = a->block->transfers.count;
     }
     OL_EACH(next, machine->graph->nodes[at].successors) {
         Exit places = record_exit(a, &machine->blocks[*next]);
-        if (ol_last_step(a->block)->kind == OL_STEP_JUMP)
+        if (ol_last_step(a->block)->kind == OL_MACHINE_JUMP)
             exits[at] = places;
         else
             machine->blocks[*next].entry = places;

@@ -76,6 +76,6 @@ void ol_anchor_group(OlAllocator *a, OlFile *file, OlWish wish, int reg);
 void ol_expire_promises(OlAllocator *a);
 
 /* operands.c: gives registers to the operands of a step that has an op, with the moves it takes. */
-void ol_allocate_operands(OlAllocator *a, OlStep *step);
+void ol_allocate_operands(OlAllocator *a, OlMachineStep *step);
 
 #endif

@@ -8,8 +8,8 @@ static void visit_uses(OlMachine *machine, uint32_t *next, uint32_t *list)
     OL_EACH(at, machine->order) {
         uint32_t position = machine->blocks[*at].start;
         OL_EACH(step, machine->blocks[*at].steps) {
-            for (const OlOperand *o = step->operands; o < step->operands + step->operand_count;
-                 o++) {
+            for (const OlMachineOperand *o = step->operands;
+                 o < step->operands + step->operand_count; o++) {
                 for (uint32_t i = 0; o->reads && i < o->count; i++) {
                     if (machine->words.items[o->reads[i]].constant)
                         continue;
@@ -75,12 +75,13 @@ static void add_to_loops(OlMachine *machine, uint32_t at, const uint32_t *deaths
     uint32_t position = block->start;
     bool calls = false;
     OL_EACH(step, block->steps) {
-        for (const OlOperand *o = step->operands; o < step->operands + step->operand_count; o++)
+        for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count;
+             o++)
             for (uint32_t i = 0; o->writes != OL_NONE && i < o->count; i++)
                 live += ol_word_is_used(machine, o->writes + i);
         demand = OL_MAX(demand, live);
         live -= deaths[position++];
-        calls |= step->kind == OL_STEP_CALL;
+        calls |= step->kind == OL_MACHINE_CALL;
     }
     const OlNode *nodes = machine->graph->nodes;
     for (uint32_t loop = nodes[at].loop; loop != OL_NONE; loop = nodes[loop].outer) {

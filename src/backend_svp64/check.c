@@ -74,7 +74,7 @@ static void run_transfer(Checker *c, const OlTransfer *transfer)
     }
 }
 
-static uint32_t element_location(const Checker *c, const OlOperand *operand, uint32_t i)
+static uint32_t element_location(const Checker *c, const OlMachineOperand *operand, uint32_t i)
 {
     OlWord word = operand->reads ? operand->reads[i] : operand->writes + i;
     int limit =
@@ -85,17 +85,18 @@ static uint32_t element_location(const Checker *c, const OlOperand *operand, uin
 }
 
 /* Runs one instruction's loop over its elements. */
-static void run_elements(Checker *c, const OlStep *step, const OlOperand *operands, int count)
+static void run_elements(Checker *c, const OlMachineStep *step, const OlMachineOperand *operands,
+                         int count)
 {
     for (uint32_t n = 0; n < step->length; n++) {
         uint32_t element = step->reverse ? step->length - 1 - n : n;
-        for (const OlOperand *o = operands; o < operands + count; o++) {
+        for (const OlMachineOperand *o = operands; o < operands + count; o++) {
             uint32_t i = o->count > 1 ? element : 0;
             bool chained = n > 0 && o->count == 1 && o->writes != OL_NONE;
             if (o->reads)
                 expect(c, element_location(c, o, i), chained ? o->writes : o->reads[i]);
         }
-        for (const OlOperand *o = operands; o < operands + count; o++) {
+        for (const OlMachineOperand *o = operands; o < operands + count; o++) {
             uint32_t i = o->count > 1 ? element : 0;
             if (o->writes != OL_NONE)
                 put(c, element_location(c, o, i), o->writes + i);
@@ -103,7 +104,7 @@ static void run_elements(Checker *c, const OlStep *step, const OlOperand *operan
     }
 }
 
-static void run_op(Checker *c, const OlStep *step)
+static void run_op(Checker *c, const OlMachineStep *step)
 {
     for (int k = 0; k < step->operand_count; k++)
         if (step->operands[k].count &&
@@ -113,20 +114,20 @@ static void run_op(Checker *c, const OlStep *step)
         fail(c, "CA does not hold word", step->carry_in);
     int own = ol_sv_table[step->op].operand_count;
     run_elements(c, step, step->operands, own);
-    if (step->kind != OL_STEP_PLAIN) {
+    if (step->kind != OL_MACHINE_PLAIN) {
         OlWord products[OL_LANE_MAX_LENGTH];
         for (uint32_t i = 0; i < step->length; i++)
             products[i] = step->operands[0].writes + i;
-        OlOperand second[] = {step->operands[own], step->operands[0]};
+        OlMachineOperand second[] = {step->operands[own], step->operands[0]};
         second[1].reads = products;
         second[1].writes = OL_NONE;
         run_elements(c, step, second, OL_COUNT(second));
     }
     /* Nothing may have overwritten a result, a chained one above all. */
-    for (const OlOperand *o = step->operands; o < step->operands + step->operand_count; o++)
+    for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count; o++)
         for (uint32_t i = 0; o->writes != OL_NONE && i < o->count; i++)
             expect(c, element_location(c, o, i), o->writes + i);
-    if (step->kind != OL_STEP_PLAIN || (ol_sv_table[step->op].flags & OL_SV_CA_OUT))
+    if (step->kind != OL_MACHINE_PLAIN || (ol_sv_table[step->op].flags & OL_SV_CA_OUT))
         c->carry = step->carry_out;
 }
 
@@ -135,7 +136,7 @@ static uint32_t next_location(const Checker *c, OlConvention *convention, OlWord
     return ol_convention_next(convention, c->machine->words.items[word].floating);
 }
 
-static void expect_sent(const Checker *c, const OlOperand *words, uint32_t first_slot)
+static void expect_sent(const Checker *c, const OlMachineOperand *words, uint32_t first_slot)
 {
     OlConvention convention = {.slot = first_slot};
     for (uint32_t i = 0; i < words->count; i++)
@@ -149,7 +150,7 @@ static void put_received(Checker *c, OlWord first, uint32_t count, uint32_t firs
         put(c, next_location(c, &convention, word), word);
 }
 
-static void run_call(Checker *c, const OlStep *step)
+static void run_call(Checker *c, const OlMachineStep *step)
 {
     expect_sent(c, &step->operands[0], OL_FIRST_SLOT);
     for (uint32_t location = 0; location < ol_first_incoming_slot(c->machine); location++)
@@ -202,15 +203,15 @@ static void check_block(Checker *c)
         check_length(c, step->set_length, ol_step_length(step));
         if (ol_step_has_op(step))
             run_op(c, step);
-        else if (step->kind == OL_STEP_CALL)
+        else if (step->kind == OL_MACHINE_CALL)
             run_call(c, step);
-        else if (step->kind == OL_STEP_RETURN)
+        else if (step->kind == OL_MACHINE_RETURN)
             expect_sent(c, step->operands, ol_first_incoming_slot(machine));
     }
-    const OlStep *last = ol_last_step(block);
+    const OlMachineStep *last = ol_last_step(block);
     OL_EACH(target, machine->graph->nodes[c->block].successors)
         visit_claims(c, &machine->blocks[*target],
-                     last->kind == OL_STEP_JUMP ? last->operands->reads : NULL, false);
+                     last->kind == OL_MACHINE_JUMP ? last->operands->reads : NULL, false);
 }
 
 void ol_machine_check(const OlMachine *machine)

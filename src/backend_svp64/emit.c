@@ -181,7 +181,7 @@ static void put_decline(Emitter *e, uint32_t code)
     PUT(e, B, 0); /* never reached; it shows that nothing is live */
 }
 
-static void put_guard(Emitter *e, const OlStep *step)
+static void put_guard(Emitter *e, const OlMachineStep *step)
 {
     const Stub *last = e->stubs.count ? &e->stubs.items[e->stubs.count - 1] : NULL;
     if (!last || last->resume != OL_NONE || last->code != step->immediate)
@@ -282,7 +282,7 @@ static void put_transfer(Emitter *e, const OlTransfer *transfer)
 
 /* Steps */
 
-static void put_op(Emitter *e, const OlStep *step)
+static void put_op(Emitter *e, const OlMachineStep *step)
 {
     OlSvInsn insn = {.op = step->op, .oe = step->oe};
     insn.mode.reverse = step->reverse;
@@ -295,9 +295,9 @@ static void put_op(Emitter *e, const OlStep *step)
     if (step->reduce)
         insn.operands[1] = insn.operands[0];
     put(e, &insn);
-    if (step->kind == OL_STEP_PLAIN)
+    if (step->kind == OL_MACHINE_PLAIN)
         return;
-    bool adds = step->kind == OL_STEP_MUL_ADD;
+    bool adds = step->kind == OL_MACHINE_MUL_ADD;
     int product = insn.operands[0], top = insn.operands[3], row = step->operands[own].value;
     put(e, &(OlSvInsn){.op = adds ? OL_SV_ADDE : OL_SV_SUBFE,
                        .operands = {row, product, row},
@@ -336,16 +336,16 @@ static void put_return(Emitter *e)
 static bool is_empty(const OlMachine *machine, uint32_t at)
 {
     const OlMachineBlock *block = &machine->blocks[at];
-    const OlStep *step = block->steps.items;
-    return at != 0 && step->kind == OL_STEP_JUMP && !step->set_length && !block->transfers.count &&
-           !ol_is_loop_head(machine, at);
+    const OlMachineStep *step = block->steps.items;
+    return at != 0 && step->kind == OL_MACHINE_JUMP && !step->set_length &&
+           !block->transfers.count && !ol_is_loop_head(machine, at);
 }
 
 static void put_exit(Emitter *e, uint32_t at, const uint32_t *destinations, uint32_t following)
 {
-    const OlStep *step = ol_last_step(&e->machine->blocks[at]);
+    const OlMachineStep *step = ol_last_step(&e->machine->blocks[at]);
     uint32_t target = destinations[ol_successor(e->machine, at, 0)];
-    if (step->kind == OL_STEP_BRANCH) {
+    if (step->kind == OL_MACHINE_BRANCH) {
         uint32_t otherwise = destinations[ol_successor(e->machine, at, 1)];
         if (target == following) {
             put_branch(e, opposite(step->test), otherwise);
@@ -367,33 +367,33 @@ static void put_block(Emitter *e, uint32_t at, const uint32_t *destinations, uin
         while (next < step->transfers_end)
             put_transfer(e, &block->transfers.items[next++]);
         put_length(e, step->set_length);
-        switch ((OlStepKind)step->kind) {
-        case OL_STEP_PLAIN:
-        case OL_STEP_MUL_ADD:
-        case OL_STEP_MUL_SUB:
+        switch ((OlMachineStepKind)step->kind) {
+        case OL_MACHINE_PLAIN:
+        case OL_MACHINE_MUL_ADD:
+        case OL_MACHINE_MUL_SUB:
             put_op(e, step);
             break;
-        case OL_STEP_GUARD:
+        case OL_MACHINE_GUARD:
             put_guard(e, step);
             break;
-        case OL_STEP_FUEL:
+        case OL_MACHINE_FUEL:
             put_fuel(e, step->immediate);
             break;
-        case OL_STEP_SERVICE:
+        case OL_MACHINE_SERVICE:
             put_sum(e, OL_REG_SERVICE, OL_REG_STACK, step->immediate);
             put_system_call(e, OL_SC_SERVICE);
             break;
-        case OL_STEP_CALL:
+        case OL_MACHINE_CALL:
             put_fixup(e, &e->calls, (Fixup){.target = step->immediate, .op = OL_SV_BL});
             break;
-        case OL_STEP_JUMP:
-        case OL_STEP_BRANCH:
+        case OL_MACHINE_JUMP:
+        case OL_MACHINE_BRANCH:
             put_exit(e, at, destinations, following);
             break;
-        case OL_STEP_RETURN:
+        case OL_MACHINE_RETURN:
             put_return(e);
             break;
-        case OL_STEP_DECLINE:
+        case OL_MACHINE_DECLINE:
             put_decline(e, step->immediate);
             break;
         }
@@ -422,7 +422,8 @@ static OlIndexVec lay_out(const OlMachine *machine)
     for (int cold = 0; cold < 2; cold++) {
         OL_EACH(at, machine->order) {
             const OlMachineBlock *block = &machine->blocks[*at];
-            bool rare = block->cold || (*at != 0 && ol_last_step(block)->kind == OL_STEP_DECLINE);
+            bool rare =
+                block->cold || (*at != 0 && ol_last_step(block)->kind == OL_MACHINE_DECLINE);
             if (rare == cold && !is_empty(machine, *at))
                 OL_PUSH(machine->arena, layout, *at);
         }

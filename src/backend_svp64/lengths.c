@@ -26,7 +26,7 @@ static unsigned first_length(const OlMachineBlock *block)
 {
     unsigned length = 0;
     for (uint32_t i = 0, t = 0; i < block->steps.count && length <= OL_ANY_LENGTH; i++) {
-        const OlStep *step = &block->steps.items[i];
+        const OlMachineStep *step = &block->steps.items[i];
         for (; t < step->transfers_end && length <= OL_ANY_LENGTH; t++)
             length = OL_MAX(length, ol_transfer_length(&block->transfers.items[t]));
         if (length <= OL_ANY_LENGTH)
@@ -61,9 +61,9 @@ static unsigned set_block_lengths(OlMachine *machine, uint32_t at)
             need(&state, ol_transfer_length(transfer), &transfer->set_length);
         }
         need(&state, ol_step_length(step), &step->set_length);
-        if (step->kind == OL_STEP_CALL)
+        if (step->kind == OL_MACHINE_CALL)
             state = (State){0};
-        if (step->kind != OL_STEP_JUMP)
+        if (step->kind != OL_MACHINE_JUMP)
             continue;
         /* A loop is promised an exact length, even of 1. */
         unsigned promised = machine->blocks[ol_successor(machine, at, 0)].length;

@@ -52,12 +52,12 @@ OlMachine *ol_machine_new(OlArena *arena, const OlLaneFunction *function)
     return machine;
 }
 
-OlRegisterSet ol_operand_choices(const OlStep *step, int operand)
+OlRegisterSet ol_operand_choices(const OlMachineStep *step, int operand)
 {
     const OlSvInfo *info = &ol_sv_table[step->op];
     if (operand >= info->operand_count) {
         /* The row that an idiom adds to is the first operand of its second instruction. */
-        info = &ol_sv_table[step->kind == OL_STEP_MUL_ADD ? OL_SV_ADDE : OL_SV_SUBFE];
+        info = &ol_sv_table[step->kind == OL_MACHINE_MUL_ADD ? OL_SV_ADDE : OL_SV_SUBFE];
     }
     /* A prefix would make the instruction ignore OE. */
     if (!(info->flags & OL_SV_CAN_PREFIX) || step->oe)
@@ -68,7 +68,7 @@ OlRegisterSet ol_operand_choices(const OlStep *step, int operand)
     return step->operands[operand].count > 1 ? even : ol_set_range(0, EXTRA2_SCALARS);
 }
 
-unsigned ol_step_length(const OlStep *step)
+unsigned ol_step_length(const OlMachineStep *step)
 {
     if (!ol_step_has_op(step))
         return 0;

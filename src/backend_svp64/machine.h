@@ -32,24 +32,24 @@ typedef struct {
     OlWord writes;       /* the first of count consecutive words, or OL_NONE */
     uint32_t count;
     int32_t value; /* the number, or the first register */
-} OlOperand;
+} OlMachineOperand;
 
 typedef enum {
-    OL_STEP_PLAIN, /* op, with the operands in assembly order */
+    OL_MACHINE_PLAIN, /* op, with the operands in assembly order */
     /* maddedu with a fifth, tied operand for the row to add to or take from. The first operand is a
      * temporary, which is written early and so shares no register. */
-    OL_STEP_MUL_ADD,
-    OL_STEP_MUL_SUB,
-    OL_STEP_GUARD,   /* declines with immediate if its test holds */
-    OL_STEP_FUEL,    /* spends immediate */
-    OL_STEP_SERVICE, /* of the request at immediate from the stack pointer */
+    OL_MACHINE_MUL_ADD,
+    OL_MACHINE_MUL_SUB,
+    OL_MACHINE_GUARD,   /* declines with immediate if its test holds */
+    OL_MACHINE_FUEL,    /* spends immediate */
+    OL_MACHINE_SERVICE, /* of the request at immediate from the stack pointer */
     /* The first operand of the next three reads any number of words. A call's second writes. */
-    OL_STEP_CALL, /* of function immediate */
-    OL_STEP_JUMP,
-    OL_STEP_RETURN,
-    OL_STEP_BRANCH, /* to the block's first successor if its test holds */
-    OL_STEP_DECLINE,
-} OlStepKind;
+    OL_MACHINE_CALL, /* of function immediate */
+    OL_MACHINE_JUMP,
+    OL_MACHINE_RETURN,
+    OL_MACHINE_BRANCH, /* to the block's first successor if its test holds */
+    OL_MACHINE_DECLINE,
+} OlMachineStepKind;
 
 /* The bits of CR0; mcrxrx puts OV in the first. */
 enum { OL_BIT_LT, OL_BIT_GT, OL_BIT_EQ, OL_BIT_OV = 0 };
@@ -61,9 +61,9 @@ typedef struct {
 
 /* One instruction, or one idiom that nothing may interrupt. */
 typedef struct {
-    OlOperand *operands;
+    OlMachineOperand *operands;
     uint8_t operand_count;
-    uint8_t kind;       /* OlStepKind */
+    uint8_t kind;       /* OlMachineStepKind */
     uint8_t op;         /* OlSvOp */
     uint8_t length;     /* of its vectors, or 1 */
     uint8_t set_length; /* if not 0, a setvl comes just before it */
@@ -72,9 +72,9 @@ typedef struct {
     uint32_t immediate;
     OlWord carry_in, carry_out; /* what CA must hold, and will; OL_NONE if nothing of use */
     uint32_t transfers_end;     /* the block's transfers up to here come before it */
-} OlStep;
+} OlMachineStep;
 
-_Static_assert(OL_SV_OP_COUNT <= UINT8_MAX, "OlStep holds an op in a byte");
+_Static_assert(OL_SV_OP_COUNT <= UINT8_MAX, "OlMachineStep holds an op in a byte");
 
 typedef enum {
     OL_TRANSFER_COPY,     /* between registers, or between them and slots */
@@ -99,7 +99,7 @@ typedef struct {
 } OlPlace;
 
 typedef struct {
-    OL_VEC(OlStep) steps;
+    OL_VEC(OlMachineStep) steps;
     OlWord parameters; /* the first of parameter_count consecutive words */
     uint32_t parameter_count;
     bool cold;
@@ -177,23 +177,23 @@ static inline uint32_t ol_successor(const OlMachine *machine, uint32_t block, ui
     return machine->graph->nodes[block].successors.items[which];
 }
 
-static inline OlStep *ol_last_step(const OlMachineBlock *block)
+static inline OlMachineStep *ol_last_step(const OlMachineBlock *block)
 {
     return &block->steps.items[block->steps.count - 1];
 }
 
 /* Whether the step's operands are those of a row of the instruction table. */
-static inline bool ol_step_has_op(const OlStep *step)
+static inline bool ol_step_has_op(const OlMachineStep *step)
 {
-    return step->kind <= OL_STEP_MUL_SUB;
+    return step->kind <= OL_MACHINE_MUL_SUB;
 }
 
 /* The registers at which an operand of such a step may start. */
-OlRegisterSet ol_operand_choices(const OlStep *step, int operand);
+OlRegisterSet ol_operand_choices(const OlMachineStep *step, int operand);
 
 /* What an allocated step or transfer needs of VL: nothing (0), a length, or any but zero. */
 enum { OL_ANY_LENGTH = 1 };
-unsigned ol_step_length(const OlStep *step);
+unsigned ol_step_length(const OlMachineStep *step);
 unsigned ol_transfer_length(const OlTransfer *transfer);
 
 /* Hands out the locations of arguments or results, word by word. Start with only slot set. */

@@ -17,22 +17,22 @@ typedef struct {
 
 typedef struct {
     OlAllocator *a;
-    OlStep *step;
+    OlMachineStep *step;
     Claims claims[2]; /* for each file */
 } Plan;
 
-static bool is_floating(const Plan *plan, const OlOperand *operand)
+static bool is_floating(const Plan *plan, const OlMachineOperand *operand)
 {
     OlWord word = operand->reads ? *operand->reads : operand->writes;
     return plan->a->machine->words.items[word].floating;
 }
 
-static bool is_written(const OlOperand *operand)
+static bool is_written(const OlMachineOperand *operand)
 {
     return operand->writes != OL_NONE;
 }
 
-static void claim(Plan *plan, OlOperand *operand, int start)
+static void claim(Plan *plan, OlMachineOperand *operand, int start)
 {
     Claims *claims = &plan->claims[is_floating(plan, operand)];
     OlRegisterSet range = ol_set_range(start, operand->count);
@@ -46,7 +46,7 @@ static void claim(Plan *plan, OlOperand *operand, int start)
 /* Leaves an input where it is, if it can be used there. */
 static void try_in_place(Plan *plan, int k)
 {
-    OlOperand *operand = &plan->step->operands[k];
+    OlMachineOperand *operand = &plan->step->operands[k];
     const Claims *claims = &plan->claims[is_floating(plan, operand)];
     const OlWordState *states = plan->a->states;
     OlRegisterSet starts = ol_operand_choices(plan->step, k);
@@ -63,7 +63,8 @@ static void try_in_place(Plan *plan, int k)
 }
 
 /* The start at which most of an input is in place and the rest has room, or 0. */
-static int complete_in_place(const Plan *plan, const OlOperand *operand, const OlRequest *request)
+static int complete_in_place(const Plan *plan, const OlMachineOperand *operand,
+                             const OlRequest *request)
 {
     const Claims *claims = &plan->claims[is_floating(plan, operand)];
     const OlWordState *states = plan->a->states;
@@ -110,12 +111,13 @@ static int choose_victims(Plan *plan, bool floating, OlRegisterSet starts, int c
 }
 
 /* The starts at which an output overwrites no input before its last element is read. */
-static OlRegisterSet safe_starts(const Plan *plan, const OlOperand *output)
+static OlRegisterSet safe_starts(const Plan *plan, const OlMachineOperand *output)
 {
-    const OlStep *step = plan->step;
+    const OlMachineStep *step = plan->step;
     OlRegisterSet starts = OL_ALL_REGISTERS;
     int count = output->count;
-    for (const OlOperand *o = step->operands; o < step->operands + step->operand_count; o++) {
+    for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count;
+         o++) {
         if (!o->reads || count == 1)
             continue;
         OlRegisterSet overlapping = ~ol_set_runs(~ol_set_range(o->value, o->count), count);
@@ -129,13 +131,13 @@ static OlRegisterSet safe_starts(const Plan *plan, const OlOperand *output)
 static bool place_operand(Plan *plan, int k)
 {
     OlAllocator *a = plan->a;
-    OlOperand *operand = &plan->step->operands[k];
+    OlMachineOperand *operand = &plan->step->operands[k];
     bool floating = is_floating(plan, operand);
     Claims *claims = &plan->claims[floating];
     OlRequest request = {&a->files[floating], operand->count, ol_operand_choices(plan->step, k),
                          .wish = {0}};
     OlRegisterSet open = request.file->usable & ~claims->written;
-    if (operand->reads || plan->step->kind != OL_STEP_PLAIN)
+    if (operand->reads || plan->step->kind != OL_MACHINE_PLAIN)
         open &= ~claims->read;
     else
         request.starts &= safe_starts(plan, operand);
@@ -161,7 +163,7 @@ static bool place_operand(Plan *plan, int k)
 
 static bool place_operands(Plan *plan)
 {
-    const OlOperand *operands = plan->step->operands;
+    const OlMachineOperand *operands = plan->step->operands;
     int count = plan->step->operand_count;
     /* Tied inputs come second, because they can share their registers with no other. */
     for (int tied = 0; tied < 2; tied++)
@@ -184,11 +186,11 @@ static bool place_operands(Plan *plan)
 
 static void pack_operands(Plan *plan)
 {
-    OlStep *step = plan->step;
+    OlMachineStep *step = plan->step;
     int scalar = ol_set_lowest(ol_allocatable(false)), vector = FIRST_PACKED_VECTOR;
     for (Claims *claims = plan->claims; claims < plan->claims + OL_COUNT(plan->claims); claims++)
         claims->read = claims->written = 0;
-    for (OlOperand *o = step->operands; o < step->operands + step->operand_count; o++) {
+    for (OlMachineOperand *o = step->operands; o < step->operands + step->operand_count; o++) {
         if (o->count == 1) {
             claim(plan, o, scalar++);
         } else if (o->count) {
@@ -202,9 +204,10 @@ static void pack_operands(Plan *plan)
 static void gather_inputs(Plan *plan)
 {
     OlAllocator *a = plan->a;
-    const OlStep *step = plan->step;
+    const OlMachineStep *step = plan->step;
     plan->claims[0].filled = plan->claims[1].filled = 0;
-    for (const OlOperand *o = step->operands; o < step->operands + step->operand_count; o++) {
+    for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count;
+         o++) {
         for (uint32_t i = 0; o->reads && i < o->count; i++) {
             OlWord word = o->reads[i];
             int reg = o->value + i;
@@ -252,8 +255,9 @@ static void displace(Plan *plan, bool floating)
 static void record_step(Plan *plan)
 {
     OlAllocator *a = plan->a;
-    const OlStep *step = plan->step;
-    for (const OlOperand *o = step->operands; o < step->operands + step->operand_count; o++) {
+    const OlMachineStep *step = plan->step;
+    for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count;
+         o++) {
         if (!o->count)
             continue;
         OlFile *file = &a->files[is_floating(plan, o)];
@@ -282,10 +286,10 @@ static void record_step(Plan *plan)
     }
 }
 
-void ol_allocate_operands(OlAllocator *a, OlStep *step)
+void ol_allocate_operands(OlAllocator *a, OlMachineStep *step)
 {
     Plan plan = {a, step, {{.lasting = a->files[0].owned}, {.lasting = a->files[1].owned}}};
-    for (const OlOperand *o = step->operands; o < step->operands + step->operand_count; o++)
+    for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count; o++)
         for (uint32_t i = 0; o->reads && i < o->count; i++)
             if (a->states[o->reads[i]].reg && !ol_outlives_step(a, o->reads[i]))
                 plan.claims[is_floating(&plan, o)].lasting &=

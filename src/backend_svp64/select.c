@@ -66,61 +66,61 @@ static const OlWord *constant(Selector *s, uint64_t bits, bool floating)
     return s->constants[at] = list_words(s, word, 1);
 }
 
-static OlOperand number(int32_t value)
+static OlMachineOperand number(int32_t value)
 {
-    return (OlOperand){.writes = OL_NONE, .value = value};
+    return (OlMachineOperand){.writes = OL_NONE, .value = value};
 }
 
-static OlOperand reading(const OlWord *words, uint32_t count)
+static OlMachineOperand reading(const OlWord *words, uint32_t count)
 {
-    return (OlOperand){.reads = words, .writes = OL_NONE, .count = count};
+    return (OlMachineOperand){.reads = words, .writes = OL_NONE, .count = count};
 }
 
-static OlOperand in_register(Selector *s, uint64_t bits)
+static OlMachineOperand in_register(Selector *s, uint64_t bits)
 {
     return reading(constant(s, bits, false), 1);
 }
 
-static OlOperand temporary(Selector *s, uint32_t count, bool floating)
+static OlMachineOperand temporary(Selector *s, uint32_t count, bool floating)
 {
-    return (OlOperand){.writes = new_words(s, count, floating), .count = count};
+    return (OlMachineOperand){.writes = new_words(s, count, floating), .count = count};
 }
 
-static OlOperand read_back(Selector *s, OlOperand written)
+static OlMachineOperand read_back(Selector *s, OlMachineOperand written)
 {
     return reading(list_words(s, written.writes, written.count), written.count);
 }
 
-static OlOperand output(Selector *s, OlLane value)
+static OlMachineOperand output(Selector *s, OlLane value)
 {
     OlLaneType type = s->function->values.items[value];
-    OlOperand operand = temporary(s, type.length, type.kind == OL_LANE_FLOAT);
+    OlMachineOperand operand = temporary(s, type.length, type.kind == OL_LANE_FLOAT);
     s->values[value].words = list_words(s, operand.writes, type.length);
     return operand;
 }
 
-static OlOperand input(const Selector *s, OlLane value)
+static OlMachineOperand input(const Selector *s, OlLane value)
 {
     return reading(s->values[value].words, s->function->values.items[value].length);
 }
 
-static OlOperand tied(OlOperand read, OlOperand written)
+static OlMachineOperand tied(OlMachineOperand read, OlMachineOperand written)
 {
     read.writes = written.writes;
     return read;
 }
 
 /* For an operand that may be a scalar beside vectors: copies of one word need only one. */
-static OlOperand broadcast(const Selector *s, OlLane value)
+static OlMachineOperand broadcast(const Selector *s, OlLane value)
 {
-    OlOperand operand = input(s, value);
+    OlMachineOperand operand = input(s, value);
     for (uint32_t i = 1; i < operand.count; i++)
         if (operand.reads[i] != operand.reads[0])
             return operand;
     return reading(operand.reads, 1);
 }
 
-static bool is_known(const Selector *s, OlOperand operand, uint64_t *bits)
+static bool is_known(const Selector *s, OlMachineOperand operand, uint64_t *bits)
 {
     const OlWordInfo *info = &s->machine->words.items[operand.reads[0]];
     *bits = info->bits;
@@ -133,14 +133,14 @@ static bool fits_signed(uint64_t bits)
 }
 
 /* The words of all an instruction's operands. */
-static OlOperand all_inputs(Selector *s, const OlLaneInstruction *in)
+static OlMachineOperand all_inputs(Selector *s, const OlLaneInstruction *in)
 {
     uint32_t count = 0;
     for (uint32_t k = 0; k < in->operand_count; k++)
         count += input(s, in->operands[k]).count;
     OlWord *words = OL_NEW(s->arena, OlWord, count), *next = words;
     for (uint32_t k = 0; k < in->operand_count; k++) {
-        OlOperand part = input(s, in->operands[k]);
+        OlMachineOperand part = input(s, in->operands[k]);
         next = mempcpy(next, part.reads, part.count * sizeof *words);
     }
     return reading(words, count);
@@ -148,28 +148,29 @@ static OlOperand all_inputs(Selector *s, const OlLaneInstruction *in)
 
 /* Steps. A pointer to one is good until the next is added. */
 
-static OlStep *add_step(Selector *s, OlStepKind kind, const OlOperand *operands, size_t count)
+static OlMachineStep *add_step(Selector *s, OlMachineStepKind kind,
+                               const OlMachineOperand *operands, size_t count)
 {
     OlMachineBlock *block = &s->machine->blocks[s->block];
     OL_PUSH(s->arena, block->steps,
-            (OlStep){.operands = OL_COPY(s->arena, operands, count),
-                     .operand_count = count,
-                     .kind = kind,
-                     .length = 1,
-                     .carry_in = OL_NONE,
-                     .carry_out = OL_NONE});
+            (OlMachineStep){.operands = OL_COPY(s->arena, operands, count),
+                            .operand_count = count,
+                            .kind = kind,
+                            .length = 1,
+                            .carry_in = OL_NONE,
+                            .carry_out = OL_NONE});
     return ol_last_step(block);
 }
 
 static void release_carry(Selector *s);
 
-static OlStep *add_op(Selector *s, OlSvOp op, const OlOperand *operands, size_t count)
+static OlMachineStep *add_op(Selector *s, OlSvOp op, const OlMachineOperand *operands, size_t count)
 {
     uint32_t flags = ol_sv_table[op].flags;
     OlWord carry_in = op != OL_SV_MCRXRX && (flags & OL_SV_CA_IN) ? s->carry : OL_NONE;
     if (flags & OL_SV_CA_OUT)
         release_carry(s);
-    OlStep *step = add_step(s, OL_STEP_PLAIN, operands, count);
+    OlMachineStep *step = add_step(s, OL_MACHINE_PLAIN, operands, count);
     step->op = op;
     step->carry_in = carry_in;
     for (size_t k = 0; k < count; k++)
@@ -177,9 +178,9 @@ static OlStep *add_op(Selector *s, OlSvOp op, const OlOperand *operands, size_t 
     return step;
 }
 
-#define EMIT(s, op, ...)                      \
-    add_op(s, op, (OlOperand[]){__VA_ARGS__}, \
-           sizeof((OlOperand[]){__VA_ARGS__}) / sizeof(OlOperand))
+#define EMIT(s, op, ...)                             \
+    add_op(s, op, (OlMachineOperand[]){__VA_ARGS__}, \
+           sizeof((OlMachineOperand[]){__VA_ARGS__}) / sizeof(OlMachineOperand))
 
 /* Carries */
 
@@ -187,7 +188,7 @@ static OlStep *add_op(Selector *s, OlSvOp op, const OlOperand *operands, size_t 
 static void save_carry(Selector *s)
 {
     s->unsaved = NULL;
-    OlOperand saved = {.writes = s->carry, .count = 1};
+    OlMachineOperand saved = {.writes = s->carry, .count = 1};
     EMIT(s, OL_SV_ADDZE, saved, in_register(s, 0));
 }
 
@@ -206,12 +207,12 @@ static void load_carry(Selector *s, const OlWord *carry)
         save_carry(s);
     if (s->carry == *carry)
         return;
-    OlOperand scratch = number(OL_REG_SCRATCH), any = number(OL_REG_CONSTANTS);
+    OlMachineOperand scratch = number(OL_REG_SCRATCH), any = number(OL_REG_CONSTANTS);
     uint64_t set;
-    OlStep *step = !is_known(s, reading(carry, 1), &set)
-                       ? EMIT(s, OL_SV_ADDIC, scratch, reading(carry, 1), number(-1))
-                   : set ? EMIT(s, OL_SV_SUBFC, scratch, any, any)
-                         : EMIT(s, OL_SV_ADDIC, scratch, any, number(0));
+    OlMachineStep *step = !is_known(s, reading(carry, 1), &set)
+                              ? EMIT(s, OL_SV_ADDIC, scratch, reading(carry, 1), number(-1))
+                          : set ? EMIT(s, OL_SV_SUBFC, scratch, any, any)
+                                : EMIT(s, OL_SV_ADDIC, scratch, any, number(0));
     step->carry_out = s->carry = *carry;
 }
 
@@ -229,8 +230,8 @@ static void select_carry_word(Selector *s, const OlLaneInstruction *in)
 static void select_add_row(Selector *s, const OlLaneInstruction *in)
 {
     bool adds = in->op == OL_LANE_ADD_ROW;
-    OlOperand sum = output(s, in->result);
-    OlOperand a = input(s, in->operands[0]), b = broadcast(s, in->operands[1]);
+    OlMachineOperand sum = output(s, in->result);
+    OlMachineOperand a = input(s, in->operands[0]), b = broadcast(s, in->operands[1]);
     Value *carry = &s->values[in->operands[2]];
     carry->readers--;
     OlSvOp op = adds ? OL_SV_ADDC : OL_SV_SUBFC;
@@ -238,16 +239,17 @@ static void select_add_row(Selector *s, const OlLaneInstruction *in)
         load_carry(s, carry->words);
         op = adds ? OL_SV_ADDE : OL_SV_SUBFE;
     }
-    OlStep *step = adds ? EMIT(s, op, sum, a, b) : EMIT(s, op, sum, b, a);
+    OlMachineStep *step = adds ? EMIT(s, op, sum, a, b) : EMIT(s, op, sum, b, a);
     step->carry_out = s->carry = output(s, in->result + 1).writes;
     s->unsaved = &s->values[in->result + 1];
 }
 
 static void select_chained_row(Selector *s, const OlLaneInstruction *in, OlSvOp op)
 {
-    OlOperand row = output(s, in->result);
-    OlOperand chain = tied(input(s, in->operands[2]), output(s, in->result + 1));
-    OlStep *step = EMIT(s, op, row, input(s, in->operands[0]), input(s, in->operands[1]), chain);
+    OlMachineOperand row = output(s, in->result);
+    OlMachineOperand chain = tied(input(s, in->operands[2]), output(s, in->result + 1));
+    OlMachineStep *step =
+        EMIT(s, op, row, input(s, in->operands[0]), input(s, in->operands[1]), chain);
     step->reverse = row.count > 1 && (op == OL_SV_DIVMOD2DU || op == OL_SV_DSRD);
 }
 
@@ -256,12 +258,12 @@ static void select_product_row(Selector *s, const OlLaneInstruction *in)
     bool adds = in->op == OL_LANE_MUL_ADD_ROW;
     const OlWord *carry = constant(s, !adds, false);
     load_carry(s, carry);
-    OlOperand row = tied(input(s, in->operands[3]), output(s, in->result));
-    OlOperand chain = tied(input(s, in->operands[2]), output(s, in->result + 1));
-    OlOperand product = temporary(s, row.count, false);
-    OlStep *step = EMIT(s, OL_SV_MADDEDU, product, input(s, in->operands[0]),
-                        input(s, in->operands[1]), chain, row);
-    step->kind = adds ? OL_STEP_MUL_ADD : OL_STEP_MUL_SUB;
+    OlMachineOperand row = tied(input(s, in->operands[3]), output(s, in->result));
+    OlMachineOperand chain = tied(input(s, in->operands[2]), output(s, in->result + 1));
+    OlMachineOperand product = temporary(s, row.count, false);
+    OlMachineStep *step = EMIT(s, OL_SV_MADDEDU, product, input(s, in->operands[0]),
+                               input(s, in->operands[1]), chain, row);
+    step->kind = adds ? OL_MACHINE_MUL_ADD : OL_MACHINE_MUL_SUB;
     step->carry_in = *carry;
     /* d + a * b + c fits its n + 1 words, so nothing is carried out of the top one. */
     step->carry_out = s->carry = adds ? *carry : OL_NONE;
@@ -308,7 +310,8 @@ static const OlSvOp direct_ops[OL_LANE_OP_COUNT] = {
 };
 
 /* Gives NULL if no instruction takes this constant as an immediate. */
-static OlStep *with_immediate(Selector *s, OlSvOp op, OlOperand result, OlOperand a, uint64_t b)
+static OlMachineStep *with_immediate(Selector *s, OlSvOp op, OlMachineOperand result,
+                                     OlMachineOperand a, uint64_t b)
 {
     int shift = b & 63;
     if (op == OL_SV_ADD && fits_signed(b))
@@ -332,19 +335,20 @@ static OlStep *with_immediate(Selector *s, OlSvOp op, OlOperand result, OlOperan
     return NULL;
 }
 
-static OlStep *with_registers(Selector *s, OlSvOp op, OlOperand result, OlOperand a, OlOperand b)
+static OlMachineStep *with_registers(Selector *s, OlSvOp op, OlMachineOperand result,
+                                     OlMachineOperand a, OlMachineOperand b)
 {
     return op == OL_SV_SUBF ? EMIT(s, op, result, b, a) : EMIT(s, op, result, a, b);
 }
 
 static void select_arithmetic(Selector *s, const OlLaneInstruction *in, OlSvOp op)
 {
-    OlOperand result = output(s, in->result), a = broadcast(s, in->operands[0]);
+    OlMachineOperand result = output(s, in->result), a = broadcast(s, in->operands[0]);
     if (in->operand_count == 1) {
         EMIT(s, op, result, a);
         return;
     }
-    OlOperand b = broadcast(s, in->operands[1]);
+    OlMachineOperand b = broadcast(s, in->operands[1]);
     uint64_t bits;
     if (op == OL_SV_SUBF && is_known(s, a, &bits) && bits == 0)
         EMIT(s, OL_SV_NEG, result, b);
@@ -354,14 +358,14 @@ static void select_arithmetic(Selector *s, const OlLaneInstruction *in, OlSvOp o
 
 static void add_guard(Selector *s, OlBitTest test, uint32_t code)
 {
-    OlStep *step = add_step(s, OL_STEP_GUARD, NULL, 0);
+    OlMachineStep *step = add_step(s, OL_MACHINE_GUARD, NULL, 0);
     step->test = test;
     step->immediate = code;
 }
 
 static void select_checked(Selector *s, const OlLaneInstruction *in, OlSvOp op)
 {
-    OlOperand a = input(s, in->operands[0]), b = input(s, in->operands[1]);
+    OlMachineOperand a = input(s, in->operands[0]), b = input(s, in->operands[1]);
     with_registers(s, op, output(s, in->result), a, b)->oe = true;
     EMIT(s, OL_SV_MCRXRX, number(0));
     s->compared.a = OL_NONE;
@@ -370,7 +374,7 @@ static void select_checked(Selector *s, const OlLaneInstruction *in, OlSvOp op)
 
 static void select_reduction(Selector *s, const OlLaneInstruction *in)
 {
-    OlOperand a = input(s, in->operands[0]), result = output(s, in->result);
+    OlMachineOperand a = input(s, in->operands[0]), result = output(s, in->result);
     if (a.count <= 2)
         EMIT(s, OL_SV_OR, result, reading(a.reads, 1), reading(a.reads + a.count - 1, 1));
     else
@@ -379,24 +383,24 @@ static void select_reduction(Selector *s, const OlLaneInstruction *in)
 
 /* Floats */
 
-static OlOperand pass_through(Selector *s, OlSvOp op, OlOperand from, bool floating)
+static OlMachineOperand pass_through(Selector *s, OlSvOp op, OlMachineOperand from, bool floating)
 {
-    OlOperand to = temporary(s, 1, floating);
+    OlMachineOperand to = temporary(s, 1, floating);
     EMIT(s, op, to, from);
     return read_back(s, to);
 }
 
 static void select_conversion(Selector *s, const OlLaneInstruction *in, OlSvOp first, OlSvOp second)
 {
-    OlOperand between = pass_through(s, first, input(s, in->operands[0]), true);
+    OlMachineOperand between = pass_through(s, first, input(s, in->operands[0]), true);
     EMIT(s, second, output(s, in->result), between);
 }
 
 /* Tests */
 
-static void add_comparison(Selector *s, Comparison wanted, OlOperand a, OlOperand b)
+static void add_comparison(Selector *s, Comparison wanted, OlMachineOperand a, OlMachineOperand b)
 {
-    OlOperand field = number(0), doubleword = number(1);
+    OlMachineOperand field = number(0), doubleword = number(1);
     uint64_t bits;
     bool known = is_known(s, b, &bits);
     if (wanted.op == OL_SV_FCMPU)
@@ -423,7 +427,7 @@ static OlBitTest select_test(Selector *s, const OlLaneInstruction *in)
         [OL_TEST_UGT / 2] = {OL_SV_CMPL, OL_BIT_GT},  [OL_TEST_FEQ / 2] = {OL_SV_FCMPU, OL_BIT_EQ},
         [OL_TEST_FLT / 2] = {OL_SV_FCMPU, OL_BIT_LT}, [OL_TEST_FLE / 2] = {OL_SV_FCMPU, OL_BIT_EQ},
     };
-    OlOperand a = input(s, in->operands[0]), b = input(s, in->operands[1]);
+    OlMachineOperand a = input(s, in->operands[0]), b = input(s, in->operands[1]);
     unsigned pair = in->condition / 2;
     Comparison wanted = {tests[pair].op, *a.reads, *b.reads, pair == OL_TEST_FLE / 2};
     Comparison held = s->compared;
@@ -434,9 +438,10 @@ static OlBitTest select_test(Selector *s, const OlLaneInstruction *in)
     return (OlBitTest){tests[pair].bit, in->condition % 2 == 0};
 }
 
-static void add_choice(Selector *s, OlBitTest test, OlOperand result, OlOperand yes, OlOperand no)
+static void add_choice(Selector *s, OlBitTest test, OlMachineOperand result, OlMachineOperand yes,
+                       OlMachineOperand no)
 {
-    OlOperand if_set = test.set ? yes : no, if_clear = test.set ? no : yes;
+    OlMachineOperand if_set = test.set ? yes : no, if_clear = test.set ? no : yes;
     uint64_t bits;
     if (is_known(s, if_set, &bits) && bits == 0)
         if_set = number(0); /* which isel reads as zero */
@@ -445,7 +450,7 @@ static void add_choice(Selector *s, OlBitTest test, OlOperand result, OlOperand 
 
 static void select_choice(Selector *s, const OlLaneInstruction *in)
 {
-    OlOperand yes = broadcast(s, in->operands[2]), no = broadcast(s, in->operands[3]);
+    OlMachineOperand yes = broadcast(s, in->operands[2]), no = broadcast(s, in->operands[3]);
     OlBitTest test = select_test(s, in);
     if (s->function->values.items[in->result].kind != OL_LANE_FLOAT) {
         add_choice(s, test, output(s, in->result), yes, no);
@@ -453,7 +458,7 @@ static void select_choice(Selector *s, const OlLaneInstruction *in)
     }
     yes = pass_through(s, OL_SV_MFVSRD, yes, false);
     no = pass_through(s, OL_SV_MFVSRD, no, false);
-    OlOperand chosen = temporary(s, 1, false);
+    OlMachineOperand chosen = temporary(s, 1, false);
     add_choice(s, test, chosen, yes, no);
     EMIT(s, OL_SV_MTVSRD, output(s, in->result), read_back(s, chosen));
 }
@@ -465,9 +470,9 @@ static uint32_t frame_area_offset(const Selector *s)
     return s->machine->outgoing_slots * sizeof(uint64_t);
 }
 
-static OlOperand add_to_base(Selector *s, OlOperand base, OlOperand bytes)
+static OlMachineOperand add_to_base(Selector *s, OlMachineOperand base, OlMachineOperand bytes)
 {
-    OlOperand sum = temporary(s, 1, false);
+    OlMachineOperand sum = temporary(s, 1, false);
     EMIT(s, OL_SV_ADD, sum, bytes, base);
     return read_back(s, sum);
 }
@@ -478,16 +483,16 @@ static void select_access(Selector *s, const OlLaneInstruction *in)
                                 [OL_AREA_CONSTANTS] = OL_REG_CONSTANTS,
                                 [OL_AREA_FRAME] = OL_REG_STACK};
     bool stores = in->op == OL_LANE_STORE;
-    OlOperand base = number(bases[in->area]);
+    OlMachineOperand base = number(bases[in->area]);
     uint64_t offset = in->immediate, words;
     if (in->area == OL_AREA_FRAME)
         offset += frame_area_offset(s);
     if (in->operand_count > stores) {
-        OlOperand index = input(s, in->operands[stores]);
+        OlMachineOperand index = input(s, in->operands[stores]);
         if (is_known(s, index, &words)) {
             offset += words * sizeof(uint64_t);
         } else {
-            OlOperand bytes = temporary(s, 1, false);
+            OlMachineOperand bytes = temporary(s, 1, false);
             with_immediate(s, OL_SV_SLD, bytes, index, 3);
             base = add_to_base(s, base, read_back(s, bytes));
         }
@@ -505,9 +510,9 @@ static void select_access(Selector *s, const OlLaneInstruction *in)
 }
 
 /* Gives the values consecutive words, and an operand that writes them all. */
-static OlOperand all_outputs(Selector *s, const OlLane *values, uint32_t count)
+static OlMachineOperand all_outputs(Selector *s, const OlLane *values, uint32_t count)
 {
-    OlOperand all = {.writes = s->machine->words.count};
+    OlMachineOperand all = {.writes = s->machine->words.count};
     for (uint32_t i = 0; i < count; i++)
         all.count += output(s, values[i]).count;
     return all;
@@ -518,8 +523,8 @@ static void select_call(Selector *s, const OlLaneInstruction *in)
     release_carry(s);
     s->compared.a = OL_NONE;
     const OlLane *results = list_words(s, in->result, in->result_count);
-    OlOperand operands[] = {all_inputs(s, in), all_outputs(s, results, in->result_count)};
-    add_step(s, OL_STEP_CALL, operands, OL_COUNT(operands))->immediate = in->immediate;
+    OlMachineOperand operands[] = {all_inputs(s, in), all_outputs(s, results, in->result_count)};
+    add_step(s, OL_MACHINE_CALL, operands, OL_COUNT(operands))->immediate = in->immediate;
 }
 
 static void select_terminator(Selector *s, const OlLaneInstruction *in)
@@ -527,12 +532,12 @@ static void select_terminator(Selector *s, const OlLaneInstruction *in)
     release_carry(s);
     if (in->op == OL_LANE_BRANCH) {
         OlBitTest test = select_test(s, in);
-        add_step(s, OL_STEP_BRANCH, NULL, 0)->test = test;
+        add_step(s, OL_MACHINE_BRANCH, NULL, 0)->test = test;
     } else if (in->op == OL_LANE_DECLINE) {
-        add_step(s, OL_STEP_DECLINE, NULL, 0)->immediate = in->immediate;
+        add_step(s, OL_MACHINE_DECLINE, NULL, 0)->immediate = in->immediate;
     } else {
-        OlOperand words = all_inputs(s, in);
-        add_step(s, in->op == OL_LANE_JUMP ? OL_STEP_JUMP : OL_STEP_RETURN, &words, 1);
+        OlMachineOperand words = all_inputs(s, in);
+        add_step(s, in->op == OL_LANE_JUMP ? OL_MACHINE_JUMP : OL_MACHINE_RETURN, &words, 1);
     }
 }
 
@@ -595,7 +600,7 @@ static void select_instruction(Selector *s, const OlLaneInstruction *in)
         break;
     case OL_LANE_TEST: {
         OlBitTest test = select_test(s, in);
-        OlOperand one = in_register(s, 1), zero = in_register(s, 0);
+        OlMachineOperand one = in_register(s, 1), zero = in_register(s, 0);
         add_choice(s, test, output(s, in->result), one, zero);
         break;
     }
@@ -612,10 +617,10 @@ static void select_instruction(Selector *s, const OlLaneInstruction *in)
         select_access(s, in);
         break;
     case OL_LANE_SERVICE:
-        add_step(s, OL_STEP_SERVICE, NULL, 0)->immediate = frame_area_offset(s) + in->immediate;
+        add_step(s, OL_MACHINE_SERVICE, NULL, 0)->immediate = frame_area_offset(s) + in->immediate;
         break;
     case OL_LANE_FUEL:
-        add_step(s, OL_STEP_FUEL, NULL, 0)->immediate = in->immediate;
+        add_step(s, OL_MACHINE_FUEL, NULL, 0)->immediate = in->immediate;
         s->compared.a = OL_NONE;
         break;
     case OL_LANE_CALL:
@@ -687,7 +692,8 @@ OlMachine *ol_machine_select(OlArena *arena, const OlLaneProgram *program,
         const OlLaneBlock *block = &function->blocks.items[*at];
         s.block = *at;
         s.compared.a = OL_NONE;
-        OlOperand parameters = all_outputs(&s, block->parameters.items, block->parameters.count);
+        OlMachineOperand parameters =
+            all_outputs(&s, block->parameters.items, block->parameters.count);
         s.machine->blocks[*at].parameters = parameters.writes;
         s.machine->blocks[*at].parameter_count = parameters.count;
         OL_EACH(in, block->code)
