@@ -39,8 +39,14 @@ static void claim(Plan *plan, OlMachineOperand *operand, int start)
     operand->value = start;
     if (operand->reads)
         claims->read |= range;
-    if (is_written(operand))
-        claims->written |= range;
+    if (!is_written(operand))
+        return;
+    claims->written |= range;
+    /* The rest of a group follows a vector that missed its wish, but not a scalar. */
+    OlAllocator *a = plan->a;
+    OlWish wish = a->affinity.wishes[operand->writes];
+    if (operand->count > 1 || !a->affinity.groups.items[wish.group].placed)
+        ol_anchor_group(a, ol_file_of(a, operand->writes), wish, start);
 }
 
 /* Leaves an input where it is, if it can be used there. */
@@ -275,14 +281,9 @@ static void record_step(Plan *plan)
             else
                 ol_hold_own(a, word, reg);
         }
-        if (!is_written(o))
-            continue;
-        for (uint32_t i = 0; i < o->count; i++)
+        for (uint32_t i = 0; is_written(o) && i < o->count; i++)
             if (ol_word_is_used(a->machine, o->writes + i))
                 ol_hold_own(a, o->writes + i, o->value + i);
-        OlWish wish = a->affinity.wishes[o->writes];
-        if (o->count > 1 || !a->affinity.groups.items[wish.group].placed)
-            ol_anchor_group(a, file, wish, o->value);
     }
 }
 

@@ -64,6 +64,15 @@ void ol_save(OlAllocator *a, OlWord word, int reg)
     a->states[word].saved = true;
 }
 
+/* The registers of the wish's group, if it has been placed. */
+static OlRegisterSet group_registers(const OlAllocator *a, OlWish wish)
+{
+    const OlGroup *group = &a->affinity.groups.items[wish.group];
+    int first = OL_MAX(group->origin + group->low, 0), end = group->origin + group->high;
+    return group->placed && first < OL_MIN(end, OL_SV_REGISTERS) ? ol_set_range(first, end - first)
+                                                                 : 0;
+}
+
 /* Prefers the starts that leave room for the rest of the wish's group, where that suits it. */
 static void prefer_for_group(const OlAllocator *a, const OlRequest *request, OlWish wish,
                              OlRegisterSet *starts)
@@ -74,7 +83,8 @@ static void prefer_for_group(const OlAllocator *a, const OlRequest *request, OlW
     int width = group->high - group->low, below = wish.offset - group->low;
     if (below < 0 || below >= width)
         return;
-    OlRegisterSet calm = request->free & ~request->file->promised;
+    OlRegisterSet ours = group_registers(a, request->wish) | group_registers(a, request->other);
+    OlRegisterSet calm = request->free & (ours | ~request->file->promised);
     if (ol_set_prefer(starts, (ol_set_runs(calm, width) & group->starts) << below) ||
         ol_set_prefer(starts, (ol_set_runs(request->free, width) & group->starts) << below))
         return;
@@ -114,11 +124,10 @@ void ol_anchor_group(OlAllocator *a, OlFile *file, OlWish wish, int reg)
         return;
     group->placed = true;
     group->origin = reg - wish.offset;
-    int end = OL_MIN(group->origin + group->high, OL_SV_REGISTERS);
-    for (int each = OL_MAX(group->origin + group->low, 0); each < end; each++) {
-        file->promised |= ol_set_of(each);
+    OlRegisterSet registers = group_registers(a, wish);
+    file->promised |= registers;
+    OL_EACH_REGISTER(each, registers)
         file->promised_until[each] = OL_MAX(file->promised_until[each], group->until);
-    }
     file->next_expiry = OL_MIN(file->next_expiry, group->until);
 }
 
