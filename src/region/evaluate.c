@@ -199,7 +199,7 @@ static bool run_fuel(Evaluator *evaluator, uint32_t units)
 
 /* Enters a block of the innermost frame with the operands of a step, which may be its caller's.
  * They are all read before any is written, as a parameter may be among them. */
-static bool enter_block(Evaluator *evaluator, const Frame *from, uint32_t index)
+static bool enter_block(Evaluator *evaluator, Frame *from, uint32_t index)
 {
     Frame *frame = evaluator->frame;
     const OlBlock *block = &frame->function->blocks.items[index];
@@ -246,8 +246,9 @@ static void pop_frame(Evaluator *evaluator)
     free(frame);
 }
 
-static bool run_return(Evaluator *evaluator, const Frame *frame)
+static bool run_return(Evaluator *evaluator)
 {
+    const Frame *frame = evaluator->frame;
     Frame *caller = frame->caller;
     if (!caller)
         return stop(evaluator, OL_STOP_RETURNED, NULL);
@@ -261,8 +262,9 @@ static bool run_return(Evaluator *evaluator, const Frame *frame)
 }
 
 /* A step after which control goes on to the next. */
-static bool run_plain(Evaluator *evaluator, const Frame *frame)
+static bool run_plain(Evaluator *evaluator)
 {
+    const Frame *frame = evaluator->frame;
     const OlStep *step = frame->step;
     switch (step->kind) {
     case OL_STEP_CONST:
@@ -302,11 +304,11 @@ static bool run_step(Evaluator *evaluator)
     case OL_STEP_BRANCH:
         return enter_block(evaluator, frame, step->targets[!operand(frame, 0).word]);
     case OL_STEP_RETURN:
-        return run_return(evaluator, frame);
+        return run_return(evaluator);
     case OL_STEP_DECLINE:
         return decline(evaluator, step->reason);
     default:
-        if (!run_plain(evaluator, frame))
+        if (!run_plain(evaluator))
             return false;
         frame->step++;
         return true;
