@@ -1,0 +1,79 @@
+/* Bare code on either device, and its registers by name. */
+#include "cli/sim.h"
+
+#include "native/native.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+OlBareCode ol_bare_load(OlArena *arena, const OlImage *image, const OlSimOptions *options)
+{
+    OlSimWatch simulated = {.trace = options->trace ? stderr : NULL};
+    return (OlBareCode){ol_sim_load(arena, image), options->fuel,
+                        options->native ? ol_native_watch(arena, image) : simulated};
+}
+
+OlStop ol_bare_run(OlBareCode *code, OlSvState *state, const OlSvSpace *space)
+{
+    uint64_t before = code->watch.instructions;
+    OlStop stop = ol_sim_run_raw(code->program, state, space, code->fuel, &code->watch);
+    code->fuel -= code->watch.instructions - before;
+    return stop;
+}
+
+const char *ol_stop_text(OlStopKind kind)
+{
+    static const char *const texts[] = {
+        [OL_STOP_RETURNED] = "returned",       [OL_STOP_DECLINED] = "declined",
+        [OL_STOP_OUT_OF_FUEL] = "out of fuel", [OL_STOP_STACK] = "stack overflow",
+        [OL_STOP_ADDRESS] = "stray address",   [OL_STOP_ILLEGAL] = "illegal instruction",
+    };
+    return texts[kind];
+}
+
+bool ol_parse_value(const char *text, uint64_t *value)
+{
+    bool negative = *text == '-';
+    char *after;
+    errno = 0;
+    uint64_t magnitude = strtoull(text + negative, &after, strpbrk(text, "xX") ? 16 : 10);
+    *value = negative ? -magnitude : magnitude;
+    return isdigit((unsigned char)text[negative]) && !*after && !errno &&
+           (!negative || magnitude <= UINT64_C(1) << 63);
+}
+
+const char *ol_set_register(OlSvState *state, const char *name, const char *number, uint64_t value)
+{
+    const struct {
+        const char *name;
+        uint64_t *words;
+        uint8_t *bytes;
+        uint64_t count, greatest;
+    } files[] = {
+        {"r", state->gpr, NULL, OL_SV_REGISTERS, UINT64_MAX},
+        {"f", state->fpr, NULL, OL_SV_REGISTERS, UINT64_MAX},
+        {"cr", NULL, state->cr, OL_SV_REGISTERS, 15},
+        {"ctr", &state->ctr, NULL, 0, UINT64_MAX},
+        {"ca", NULL, &state->ca, 0, 1},
+        {"ov", NULL, &state->ov, 0, 1},
+        {"so", NULL, &state->so, 0, 1},
+        {"vl", NULL, &state->vl, 0, 127},
+        {"maxvl", NULL, &state->maxvl, 0, 127},
+    };
+    for (size_t k = 0; k < OL_COUNT(files); k++) {
+        uint64_t index = 0;
+        if (strcmp(name, files[k].name) != 0 ||
+            (files[k].count ? !ol_parse_value(number, &index) || index >= files[k].count : *number))
+            continue;
+        if (value > files[k].greatest)
+            return "the value is too large for the register";
+        if (files[k].words)
+            files[k].words[index] = value;
+        else
+            files[k].bytes[index] = value;
+        return NULL;
+    }
+    return "there is no such register";
+}
