@@ -70,6 +70,24 @@ static void find_dominators(OlGraph *graph)
     }
 }
 
+/* A subtree's offset within its parent's is known from below, and its place from above. */
+static void number_dominators(OlGraph *graph)
+{
+    OlNode *nodes = graph->nodes;
+    for (uint32_t rank = graph->order.count; rank--;) {
+        OlNode *node = &nodes[graph->order.items[rank]];
+        node->size++;
+        if (rank) {
+            node->first = 1 + nodes[node->dominator].size;
+            nodes[node->dominator].size += node->size;
+        }
+    }
+    for (uint32_t rank = 1; rank < graph->order.count; rank++) {
+        OlNode *node = &nodes[graph->order.items[rank]];
+        node->first += nodes[node->dominator].first;
+    }
+}
+
 /* Claims what reaches the head's back edges. Inner loops are done, and are taken whole. */
 static void find_loop(OlArena *arena, OlGraph *graph, uint32_t head)
 {
@@ -102,6 +120,7 @@ void ol_graph_analyse(OlArena *arena, OlGraph *graph)
 {
     find_order(arena, graph);
     find_dominators(graph);
+    number_dominators(graph);
     for (uint32_t rank = graph->order.count; rank--;)
         find_loop(arena, graph, graph->order.items[rank]);
     OL_EACH(at, graph->order) {
@@ -113,9 +132,8 @@ void ol_graph_analyse(OlArena *arena, OlGraph *graph)
 
 bool ol_graph_dominates(const OlGraph *graph, uint32_t dominator, uint32_t node)
 {
-    while (node != OL_NONE && graph->nodes[node].rank > graph->nodes[dominator].rank)
-        node = graph->nodes[node].dominator;
-    return node == dominator;
+    const OlNode *above = &graph->nodes[dominator], *below = &graph->nodes[node];
+    return node == dominator || (below->size && below->first - above->first < above->size);
 }
 
 OlIndexVec ol_graph_dominator_order(OlArena *arena, const OlGraph *graph)

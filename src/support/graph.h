@@ -8,8 +8,9 @@ typedef struct {
     OlIndexVec successors;
     /* The rest is filled in by ol_graph_analyse, and counts reachable nodes only. */
     OlIndexVec predecessors;
-    uint32_t rank;      /* place in the order; OL_NONE if unreachable */
-    uint32_t dominator; /* immediate; OL_NONE for the entry */
+    uint32_t rank;        /* place in the order; OL_NONE if unreachable */
+    uint32_t dominator;   /* immediate; OL_NONE for the entry */
+    uint32_t first, size; /* its subtree of dominators, as a run of preorder numbers */
     uint32_t loop;  /* head of the innermost loop that holds it (a head's is itself), or OL_NONE */
     uint32_t outer; /* for a head: head of the enclosing loop, or OL_NONE */
     uint32_t depth; /* number of loops that hold it */
