@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LONGEST_STUB = 4, FIXED_PARAMETERS = 2 /* the context and r1 */ };
+enum { LONGEST_STUB = 4, LONGEST_RUN = 150, FIXED_PARAMETERS = 2 /* the context and r1 */ };
 
 typedef struct {
     LLVMBasicBlockRef from;
@@ -33,6 +33,7 @@ typedef struct {
     const Callee *callees;
     const Callee *self; /* NULL in the entry, which the host calls */
     Block *blocks;
+    int elements;         /* since the last cut */
     OlIr stop, stop_fuel; /* the phis of the block that ends the run */
 } Function;
 
@@ -216,9 +217,26 @@ static uint32_t lift_instruction(Function *function, const OlFlowBlock *block, u
     }
 }
 
+/* LLVM's time is quadratic in the length of a block, and it would undo a plain jump. So long ones
+ * are cut by a trap that is never taken, though not in the middle of a carry chain. */
+static void cut_if_long(Function *function, const OlPlaced *next)
+{
+    OlLifter *lifter = &function->lifter;
+    function->elements += ol_element_count(next);
+    if (function->elements < LONGEST_RUN || ol_sv_info(&next->insn)->flags & OL_SV_CA_IN)
+        return;
+    function->elements = 0;
+    OlIr size = OL_CONTEXT_LOAD(lifter, word, size);
+    LLVMSetVolatile(size, true);
+    ol_ir_trap_if(lifter, ol_ir_compare(lifter, LLVMIntEQ, size, ol_ir_word(lifter, 0)),
+                  OL_STOP_ADDRESS);
+}
+
 static void lift_block(Function *function, const OlFlowBlock *block)
 {
+    function->elements = 0;
     for (uint32_t index = block->first, lifted; index < block->end; index += lifted) {
+        cut_if_long(function, &function->flow->code.items[index]);
         lifted = lift_instruction(function, block, index);
         if (!lifted)
             return;

@@ -7,6 +7,7 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 static const char triple[] = "x86_64-unknown-linux-gnu";
@@ -16,7 +17,9 @@ static const char passes[] = "adce,early-cse,simplifycfg";
 
 static const char *const options[] = {
     "offlane",
-    "-x86-cmov-converter=false",
+    "-x86-cmov-converter=false", /* a select in wide arithmetic is as good as random */
+    "-disable-lsr",              /* these two take time and find nothing */
+    "-enable-misched=false",
 };
 
 typedef struct {
@@ -28,8 +31,8 @@ typedef struct {
     char *message; /* from LLVM */
 } Job;
 
-/* The dynamic linker runs this once, under its own lock. */
-__attribute__((constructor)) static void start_llvm(void)
+/* Not a constructor, which might run before those that declare LLVM's options. */
+static void start_llvm(void)
 {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
@@ -135,6 +138,8 @@ static void translate(OlArena *arena, void *context)
 __attribute__((visibility("default"))) bool ol_translate(const OlTranslationRequest *request,
                                                          OlTranslation *translation, OlError *error)
 {
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    pthread_once(&started, start_llvm);
     Job job = {.request = request, .translation = translation};
     OlArena arena = {0};
     bool done = ol_arena_run(&arena, translate, &job, error);
