@@ -10,7 +10,8 @@
 OlMoves ol_moves_new(OlMachine *machine)
 {
     size_t locations = ol_first_spill_slot(machine) + machine->words.count + 1;
-    return (OlMoves){.machine = machine, .readers = OL_NEW(machine->arena, uint32_t, locations)};
+    return (OlMoves){.machine = machine,
+                     .locations = OL_NEW(machine->arena, OlMoveLocation, locations)};
 }
 
 uint32_t ol_word_slot(OlMachine *machine, OlWord word)
@@ -70,7 +71,7 @@ void ol_moves_add(OlMoves *moves, uint32_t to, uint32_t from, OlWord word)
     } else if (to == from) {
         return;
     } else {
-        moves->readers[from]++;
+        moves->locations[from].readers++;
     }
     if (!moves->pending.count || !extend_run(&moves->pending.items[moves->pending.count - 1], move))
         OL_PUSH(machine->arena, moves->pending, move);
@@ -92,36 +93,57 @@ static void add_transfer(OlMoves *moves, OlMachineBlock *block, OlMove move)
             (OlTransfer){move.to, move.from, move.kind, move.count, .reverse = reverse});
 }
 
+/* A move that has been made has a count of 0. */
+static bool is_waiting(const OlMove *move)
+{
+    return move->count && move->kind != OL_TRANSFER_CONSTANT;
+}
+
 static bool is_ready(const OlMoves *moves, const OlMove *move)
 {
     for (uint32_t to = move->to; to < move->to + move->count; to++) {
         uint32_t own_reads = move->kind == OL_TRANSFER_COPY && to - move->from < move->count;
-        if (moves->readers[to] > own_reads)
+        if (moves->locations[to].readers > own_reads)
             return false;
     }
     return true;
 }
 
-/* Makes the copies that are ready, and gives the number that still wait. */
-static uint32_t make_ready_copies(OlMoves *moves, OlMachineBlock *block, bool *progress)
+static void stop_reading(OlMoves *moves, uint32_t from)
 {
-    uint32_t kept = 0, waiting = 0;
-    *progress = false;
-    OL_EACH(move, moves->pending) {
-        if (move->kind == OL_TRANSFER_CONSTANT || !is_ready(moves, move)) {
-            waiting += move->kind != OL_TRANSFER_CONSTANT;
-            moves->pending.items[kept++] = *move;
-            continue;
-        }
-        add_transfer(moves, block, *move);
-        for (uint32_t i = 0; i < move->count; i++)
-            moves->readers[source(move, i)]--;
-        *progress = true;
-    }
-    moves->pending.count = kept;
-    return waiting;
+    OlMoveLocation *location = &moves->locations[from];
+    location->readers--;
+    if (location->blocked)
+        OL_PUSH(moves->machine->arena, moves->worth_trying, location->blocked - 1);
 }
 
+static void set_blocked(OlMoves *moves, const OlMove *move, uint32_t blocked)
+{
+    for (uint32_t i = 0; i < move->count; i++)
+        moves->locations[move->to + i].blocked = blocked;
+}
+
+/* Makes a copy if it is ready, and then all that were waiting for it. */
+static void try_copy(OlMoves *moves, OlMachineBlock *block, uint32_t first)
+{
+    OL_PUSH(moves->machine->arena, moves->worth_trying, first);
+    while (moves->worth_trying.count) {
+        uint32_t index = moves->worth_trying.items[--moves->worth_trying.count];
+        OlMove *move = &moves->pending.items[index];
+        if (!is_waiting(move))
+            continue;
+        bool ready = is_ready(moves, move);
+        set_blocked(moves, move, ready ? 0 : index + 1);
+        if (!ready)
+            continue;
+        add_transfer(moves, block, *move);
+        for (uint32_t i = 0; i < move->count; i++)
+            stop_reading(moves, source(move, i));
+        move->count = 0;
+    }
+}
+
+/* Leaves the run's first word in its place, and puts the others at the end. */
 static void split_run(OlMoves *moves, uint32_t index)
 {
     OlMove run = moves->pending.items[index];
@@ -137,52 +159,54 @@ static void split_run(OlMoves *moves, uint32_t index)
     }
 }
 
-/* Splits the shortest run of copies, and tells whether there was one. */
-static bool split_shortest(OlMoves *moves)
+static bool any_between_slots(const OlMoves *moves)
 {
-    const OlMove *shortest = NULL;
     OL_EACH(move, moves->pending)
-        if (move->kind != OL_TRANSFER_CONSTANT && move->count > 1 &&
-            (!shortest || move->count < shortest->count))
-            shortest = move;
-    if (shortest)
-        split_run(moves, shortest - moves->pending.items);
-    return shortest != NULL;
+        if (is_waiting(move) && is_between_slots(move))
+            return true;
+    return false;
 }
 
-static void break_cycle(OlMoves *moves, OlMachineBlock *block)
+/* Every copy that still waits is one word, and is on a cycle. */
+static void break_cycles(OlMoves *moves, OlMachineBlock *block)
 {
-    OlMove *chosen = moves->pending.items;
-    while (chosen->kind == OL_TRANSFER_CONSTANT)
-        chosen++;
-    OlMove aside = *chosen;
-    aside.to = scratch(chosen);
+    /* A move between slots needs the scratch register itself. */
+    bool through_slot = any_between_slots(moves);
+    if (through_slot && !moves->spare)
+        moves->spare = ol_first_spill_slot(moves->machine) + moves->machine->spill_slots++;
     OL_EACH(move, moves->pending) {
-        if (!is_between_slots(move))
+        if (!is_waiting(move))
             continue;
-        /* That move will need the scratch register itself. */
-        if (!moves->spare)
-            moves->spare = ol_first_spill_slot(moves->machine) + moves->machine->spill_slots++;
-        aside.to = moves->spare;
+        OlMove aside = *move;
+        move->from = aside.to = through_slot ? moves->spare : scratch(move);
+        add_transfer(moves, block, aside);
+        moves->locations[aside.to].readers++;
+        stop_reading(moves, aside.from);
+        try_copy(moves, block, move - moves->pending.items);
     }
-    add_transfer(moves, block, aside);
-    moves->readers[chosen->from]--;
-    moves->readers[aside.to]++;
-    chosen->from = aside.to;
 }
 
 void ol_moves_flush(OlMoves *moves, OlMachineBlock *block, unsigned length)
 {
-    if (!moves->pending.count)
-        return;
-    /* Two scalar moves are no dearer than a setvl and a vector one. */
-    for (uint32_t i = 0; i < moves->pending.count; i++)
+    for (uint32_t i = 0; i < moves->pending.count; i++) {
+        /* Two scalar moves are no dearer than a setvl and a vector one. */
         if (moves->pending.items[i].count == 2 && length != 2)
             split_run(moves, i);
-    for (bool progress; make_ready_copies(moves, block, &progress);)
-        if (!progress && !split_shortest(moves))
-            break_cycle(moves, block);
+        try_copy(moves, block, i);
+    }
+    for (uint32_t i = 0, runs = moves->pending.count; i < runs; i++) {
+        if (!is_waiting(&moves->pending.items[i]))
+            continue;
+        uint32_t piece = moves->pending.count;
+        set_blocked(moves, &moves->pending.items[i], 0);
+        split_run(moves, i);
+        try_copy(moves, block, i);
+        while (piece < moves->pending.count)
+            try_copy(moves, block, piece++);
+    }
+    break_cycles(moves, block);
     OL_EACH(move, moves->pending)
-        add_transfer(moves, block, *move);
+        if (move->kind == OL_TRANSFER_CONSTANT)
+            add_transfer(moves, block, *move);
     moves->pending.count = 0;
 }

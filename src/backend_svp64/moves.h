@@ -12,10 +12,16 @@ typedef struct {
 } OlMove;
 
 typedef struct {
+    uint32_t readers; /* pending moves that read it */
+    uint32_t blocked; /* one more than the index of the move that waits to fill it, or 0 */
+} OlMoveLocation;
+
+typedef struct {
     OlMachine *machine;
     OL_VEC(OlMove) pending;
-    uint32_t *readers; /* by location: how many pending moves read it */
-    uint32_t spare;    /* a slot for breaking cycles, or 0 until one is needed */
+    OlMoveLocation *locations;
+    OlIndexVec worth_trying;
+    uint32_t spare; /* a slot for breaking cycles, or 0 until one is needed */
 } OlMoves;
 
 OlMoves ol_moves_new(OlMachine *machine);

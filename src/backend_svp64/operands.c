@@ -124,7 +124,7 @@ static OlRegisterSet safe_starts(const Plan *plan, const OlMachineOperand *outpu
     int count = output->count;
     for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count;
          o++) {
-        if (!o->reads || count == 1)
+        if (!o->reads || !o->value || count == 1)
             continue;
         OlRegisterSet overlapping = ~ol_set_runs(~ol_set_range(o->value, o->count), count);
         OlRegisterSet trailing = step->reverse ? ~ol_set_range(0, o->value)
@@ -167,6 +167,17 @@ static bool place_operand(Plan *plan, int k)
     return true;
 }
 
+/* When an operand that is not in place gets its registers. Vectors are the harder to fit, and a
+ * row's words must find their group a place before the carry word that goes above them does. */
+typedef enum { VECTOR_INPUT, VECTOR_OUTPUT, SCALAR_INPUT, OTHER_OUTPUT, TURN_COUNT } Turn;
+
+static Turn turn_of(const OlMachineStep *step, const OlMachineOperand *operand)
+{
+    if (operand->reads)
+        return operand->count > 1 ? VECTOR_INPUT : SCALAR_INPUT;
+    return operand->count > 1 && step->kind == OL_MACHINE_PLAIN ? VECTOR_OUTPUT : OTHER_OUTPUT;
+}
+
 static bool place_operands(Plan *plan)
 {
     const OlMachineOperand *operands = plan->step->operands;
@@ -176,17 +187,11 @@ static bool place_operands(Plan *plan)
         for (int k = 0; k < count; k++)
             if (operands[k].reads && is_written(&operands[k]) == tied)
                 try_in_place(plan, k);
-    /* Backwards, so that a row's sum is placed before the carry word that goes above it. */
-    for (int k = count; k--;)
-        if (operands[k].reads && !operands[k].value && operands[k].count > 1 &&
-            !place_operand(plan, k))
-            return false;
-    for (int k = count; k--;)
-        if (operands[k].reads && !operands[k].value && !place_operand(plan, k))
-            return false;
-    for (int k = 0; k < count; k++)
-        if (operands[k].count && !operands[k].reads && !place_operand(plan, k))
-            return false;
+    for (Turn turn = 0; turn < TURN_COUNT; turn++)
+        for (int k = count; k--;)
+            if (operands[k].count && !operands[k].value &&
+                turn_of(plan->step, &operands[k]) == turn && !place_operand(plan, k))
+                return false;
     return true;
 }
 
