@@ -66,13 +66,17 @@ static Normalised normalise(OlLaneBuilder *b, OlNumber m)
 /* The next digit of (top : low) / divisor: never too low, and rarely too high. */
 static OlLane estimate_digit(OlLaneBuilder *b, OlLane top, OlLane low, OlLane divisor)
 {
-    OlLane leading = from_top(b, divisor, 0);
+    OlLane leading = from_top(b, divisor, 0), digit = OL_NONE;
+    OlLaneTest overflows = ol_lane_compare(OL_TEST_EQ, top, leading);
+    OlLaneIf highest = ol_lane_if_rarely(b, overflows, OL_CARRIED(&digit));
+    digit = ol_lane_word(b, UINT64_MAX);
+    ol_lane_else(b, &highest);
     OlLaneRow first = ol_lane_row(b, OL_LANE_DIV_ROW, from_top(b, low, 0), leading, top);
     OlLane owed = ol_lane_binary(b, OL_LANE_MUL_HIGH, first.words, from_top(b, divisor, 1));
-    OlLane excess = ol_lane_test(b, ol_lane_compare(OL_TEST_UGT, owed, first.out));
-    OlLane digit = ol_lane_binary(b, OL_LANE_SUB, first.words, excess);
-    return ol_lane_select(b, ol_lane_compare(OL_TEST_ULT, top, leading), digit,
-                          ol_lane_word(b, UINT64_MAX));
+    digit = ol_lane_select(b, ol_lane_compare(OL_TEST_UGT, owed, first.out),
+                           ol_lane_binary_with(b, OL_LANE_SUB, first.words, 1), first.words);
+    ol_lane_end_if(b, &highest);
+    return digit;
 }
 
 /* Brings a word down into the remainder, and gives the quotient's digit. */

@@ -52,6 +52,8 @@ static unsigned random_width(Case *c, unsigned most)
 {
     static const unsigned scales[] = {16, 32, 64, 64, 128, 128, 320, 576, 64 * OL_MAX_LIMBS};
     unsigned bits = 1 + below(c, scales[below(c, OL_COUNT(scales))]), unit = 8u << below(c, 4);
+    if (one_in(c, 16))
+        return one_in(c, 2) ? 1 : most;
     if (!one_in(c, 3))
         bits = (bits + unit - 1) / unit * unit + below(c, 4) / 3 - below(c, 4) / 3;
     return OL_MIN(bits, most);
@@ -74,7 +76,10 @@ static const OlRange *random_range(Case *c, unsigned bits, unsigned constant_cha
     mpz_ptr low = ol_arena_integer(&c->arena), high = ol_arena_integer(&c->arena);
     if (one_in(c, constant_chances)) {
         random_magnitude(c, low, bits - 1);
-        mpz_add_ui(low, low, one_in(c, 4));
+        if (one_in(c, 3)) {
+            mpz_ui_pow_ui(low, 2, one_in(c, 4) ? 0 : bits - 1);
+            mpz_sub_ui(low, low, one_in(c, 2));
+        }
         if (one_in(c, 6) || mpz_sizeinbase(low, 2) == 64 * OL_MAX_LIMBS)
             mpz_neg(low, low);
         return ol_range_new(&c->arena, low, low);
