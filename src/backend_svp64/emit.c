@@ -72,14 +72,9 @@ static void put_length(Emitter *e, unsigned length)
         PUT(e, SETVL, 0, 0, length, 0, 1, 1);
 }
 
-static bool fits_signed(int64_t number)
-{
-    return number == (int16_t)number;
-}
-
 static void put_number(Emitter *e, int reg, int32_t number)
 {
-    if (fits_signed(number)) {
+    if (ol_fits_immediate(number)) {
         PUT(e, ADDI, reg, 0, number);
         return;
     }
@@ -90,7 +85,7 @@ static void put_number(Emitter *e, int reg, int32_t number)
 /* Sets a register in one go, by way of the scratch register if need be. */
 static void put_sum(Emitter *e, int to, int base, int32_t offset)
 {
-    if (fits_signed(offset)) {
+    if (ol_fits_immediate(offset)) {
         PUT(e, ADDI, to, base, offset);
         return;
     }
@@ -102,7 +97,7 @@ static void put_sum(Emitter *e, int to, int base, int32_t offset)
 static void put_access(Emitter *e, bool stores, uint32_t location, int count, int base,
                        int32_t offset)
 {
-    if (!fits_signed(offset)) {
+    if (!ol_fits_immediate(offset)) {
         PUT(e, ADDIS, OL_REG_SERVICE, base, (offset + 0x8000) >> 16);
         PUT(e, ADDI, OL_REG_SERVICE, OL_REG_SERVICE, (int16_t)offset);
         base = OL_REG_SERVICE;
@@ -160,7 +155,7 @@ static void put_branch(Emitter *e, OlBitTest test, uint32_t label)
 static bool fix(Emitter *e, const Fixup *fixup, uint32_t target)
 {
     OlSvInsn insn = branch_insn(fixup->op, fixup->test, (int32_t)(target - fixup->at));
-    if (fixup->op == OL_SV_BC && !fits_signed(insn.operands[2]))
+    if (fixup->op == OL_SV_BC && !ol_fits_immediate(insn.operands[2]))
         return false;
     uint32_t words[2];
     encode(e, &insn, words);
@@ -183,8 +178,8 @@ static void put_decline(Emitter *e, uint32_t code)
 
 static void put_guard(Emitter *e, const OlMachineStep *step)
 {
-    const Stub *last = e->stubs.count ? &e->stubs.items[e->stubs.count - 1] : NULL;
-    if (!last || last->resume != OL_NONE || last->code != step->immediate)
+    Stub last = e->stubs.count ? e->stubs.items[e->stubs.count - 1] : (Stub){0};
+    if (last.resume != OL_NONE || last.code != step->immediate)
         OL_PUSH(e->arena, e->stubs, (Stub){new_label(e), step->immediate, OL_NONE});
     put_branch(e, step->test, e->stubs.items[e->stubs.count - 1].label);
 }
@@ -237,7 +232,7 @@ static void put_constants(Emitter *e, const OlTransfer *transfer)
     bool immediate = transfer->to < OL_FIRST_FPR;
     for (uint32_t i = 0; i < transfer->count; i++) {
         numbers[i] = e->machine->words.items[words[i]].bits;
-        immediate &= numbers[i] == numbers[0] && fits_signed(numbers[i]);
+        immediate &= numbers[i] == numbers[0] && ol_fits_immediate(numbers[i]);
     }
     if (immediate)
         put(e, &(OlSvInsn){.op = OL_SV_ADDI,

@@ -146,6 +146,11 @@ OlImage *ol_machine_emit(OlArena *arena, const OlLaneProgram *program, OlMachine
 /* An empty function with the blocks of this one, and their order. */
 OlMachine *ol_machine_new(OlArena *arena, const OlLaneFunction *function);
 
+static inline bool ol_fits_immediate(int64_t number)
+{
+    return number == (int16_t)number;
+}
+
 /* A gap between the areas keeps a run of slots from spanning two. */
 static inline uint32_t ol_first_incoming_slot(const OlMachine *machine)
 {

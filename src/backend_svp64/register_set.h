@@ -29,7 +29,7 @@ static inline OlRegisterSet ol_set_of(int reg)
 /* reg may be any number. */
 static inline bool ol_set_has(OlRegisterSet set, int reg)
 {
-    return reg >= 0 && reg < 128 && (set >> reg & 1);
+    return ((unsigned)reg < 128) & (int)(set >> (reg & 127));
 }
 
 /* These two take a set that is not empty. */

@@ -81,6 +81,7 @@ static void prefer_for_group(const OlAllocator *a, const OlRequest *request, OlW
         return;
     const OlGroup *group = &a->affinity.groups.items[wish.group];
     int width = group->high - group->low, below = wish.offset - group->low;
+    /* The registers of arguments are one group, which has no extent. */
     if (below < 0 || below >= width)
         return;
     OlRegisterSet ours = group_registers(a, request->wish) | group_registers(a, request->other);

@@ -1,268 +1,56 @@
 /* Instruction selection: lane IR to machine IR.
  *
- * Each lane value becomes a list of words. Operations that only rearrange words make new lists and
- * no steps, and equal constants are one word. CA is allocated here, because nothing that is added
- * later touches it: a carry stays in CA until another step needs that, and is saved to a register
- * only if it still has readers then. A comparison that CR0 already holds is not repeated. */
-#include "backend_svp64/machine.h"
-
-#include <string.h>
-
-typedef struct {
-    const OlWord *words;
-    uint32_t readers; /* of a carry: those that are still to be selected */
-} Value;
-
-typedef struct {
-    OlSvOp op;
-    OlWord a, b;
-    bool or_equal; /* EQ has LT merged into it */
-} Comparison;
-
-typedef struct {
-    OlArena *arena;
-    const OlLaneProgram *program;
-    const OlLaneFunction *function;
-    OlMachine *machine;
-    uint32_t block;
-    Value *values;
-    const OlWord **constants; /* an open hash table */
-    uint32_t constant_mask;
-    OlWord carry;         /* what CA holds, or OL_NONE */
-    const Value *unsaved; /* the carry that is in CA alone, or NULL */
-    Comparison compared;  /* what CR0 holds; a is OL_NONE if nothing of use */
-} Selector;
-
-/* Words and operands */
-
-static OlWord new_words(Selector *s, uint32_t count, bool floating)
-{
-    OlWord first = s->machine->words.count;
-    OlWordInfo info = {.block = s->block, .first = first, .count = count, .floating = floating};
-    for (uint32_t i = 0; i < count; i++)
-        OL_PUSH(s->arena, s->machine->words, info);
-    return first;
-}
-
-static const OlWord *list_words(Selector *s, OlWord first, uint32_t count)
-{
-    OlWord *words = OL_NEW(s->arena, OlWord, count);
-    for (uint32_t i = 0; i < count; i++)
-        words[i] = first + i;
-    return words;
-}
-
-static const OlWord *constant(Selector *s, uint64_t bits, bool floating)
-{
-    uint32_t at = (bits ^ bits >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 32 & s->constant_mask;
-    for (; s->constants[at]; at = (at + 1) & s->constant_mask) {
-        const OlWordInfo *info = &s->machine->words.items[*s->constants[at]];
-        if (info->bits == bits && info->floating == floating)
-            return s->constants[at];
-    }
-    OlWord word = new_words(s, 1, floating);
-    s->machine->words.items[word].constant = true;
-    s->machine->words.items[word].bits = bits;
-    return s->constants[at] = list_words(s, word, 1);
-}
-
-static OlMachineOperand number(int32_t value)
-{
-    return (OlMachineOperand){.writes = OL_NONE, .value = value};
-}
-
-static OlMachineOperand reading(const OlWord *words, uint32_t count)
-{
-    return (OlMachineOperand){.reads = words, .writes = OL_NONE, .count = count};
-}
-
-static OlMachineOperand in_register(Selector *s, uint64_t bits)
-{
-    return reading(constant(s, bits, false), 1);
-}
-
-static OlMachineOperand temporary(Selector *s, uint32_t count, bool floating)
-{
-    return (OlMachineOperand){.writes = new_words(s, count, floating), .count = count};
-}
-
-static OlMachineOperand read_back(Selector *s, OlMachineOperand written)
-{
-    return reading(list_words(s, written.writes, written.count), written.count);
-}
-
-static OlMachineOperand output(Selector *s, OlLane value)
-{
-    OlLaneType type = s->function->values.items[value];
-    OlMachineOperand operand = temporary(s, type.length, type.kind == OL_LANE_FLOAT);
-    s->values[value].words = list_words(s, operand.writes, type.length);
-    return operand;
-}
-
-static OlMachineOperand input(const Selector *s, OlLane value)
-{
-    return reading(s->values[value].words, s->function->values.items[value].length);
-}
-
-static OlMachineOperand tied(OlMachineOperand read, OlMachineOperand written)
-{
-    read.writes = written.writes;
-    return read;
-}
-
-/* For an operand that may be a scalar beside vectors: copies of one word need only one. */
-static OlMachineOperand broadcast(const Selector *s, OlLane value)
-{
-    OlMachineOperand operand = input(s, value);
-    for (uint32_t i = 1; i < operand.count; i++)
-        if (operand.reads[i] != operand.reads[0])
-            return operand;
-    return reading(operand.reads, 1);
-}
-
-static bool is_known(const Selector *s, OlMachineOperand operand, uint64_t *bits)
-{
-    const OlWordInfo *info = &s->machine->words.items[operand.reads[0]];
-    *bits = info->bits;
-    return operand.count == 1 && info->constant;
-}
-
-static bool fits_signed(uint64_t bits)
-{
-    return (int64_t)bits == (int16_t)bits;
-}
-
-/* The words of all an instruction's operands. */
-static OlMachineOperand all_inputs(Selector *s, const OlLaneInstruction *in)
-{
-    uint32_t count = 0;
-    for (uint32_t k = 0; k < in->operand_count; k++)
-        count += input(s, in->operands[k]).count;
-    OlWord *words = OL_NEW(s->arena, OlWord, count), *next = words;
-    for (uint32_t k = 0; k < in->operand_count; k++) {
-        OlMachineOperand part = input(s, in->operands[k]);
-        next = mempcpy(next, part.reads, part.count * sizeof *words);
-    }
-    return reading(words, count);
-}
-
-/* Steps. A pointer to one is good until the next is added. */
-
-static OlMachineStep *add_step(Selector *s, OlMachineStepKind kind,
-                               const OlMachineOperand *operands, size_t count)
-{
-    OlMachineBlock *block = &s->machine->blocks[s->block];
-    OL_PUSH(s->arena, block->steps,
-            (OlMachineStep){.operands = OL_COPY(s->arena, operands, count),
-                            .operand_count = count,
-                            .kind = kind,
-                            .length = 1,
-                            .carry_in = OL_NONE,
-                            .carry_out = OL_NONE});
-    return ol_last_step(block);
-}
-
-static void release_carry(Selector *s);
-
-static OlMachineStep *add_op(Selector *s, OlSvOp op, const OlMachineOperand *operands, size_t count)
-{
-    uint32_t flags = ol_sv_table[op].flags;
-    OlWord carry_in = op != OL_SV_MCRXRX && (flags & OL_SV_CA_IN) ? s->carry : OL_NONE;
-    if (flags & OL_SV_CA_OUT)
-        release_carry(s);
-    OlMachineStep *step = add_step(s, OL_MACHINE_PLAIN, operands, count);
-    step->op = op;
-    step->carry_in = carry_in;
-    for (size_t k = 0; k < count; k++)
-        step->length = OL_MAX(step->length, operands[k].count);
-    return step;
-}
-
-#define EMIT(s, op, ...)                             \
-    add_op(s, op, (OlMachineOperand[]){__VA_ARGS__}, \
-           sizeof((OlMachineOperand[]){__VA_ARGS__}) / sizeof(OlMachineOperand))
-
-/* Carries */
-
-/* Puts the carry that only CA holds in a register, which clears CA. */
-static void save_carry(Selector *s)
-{
-    s->unsaved = NULL;
-    OlMachineOperand saved = {.writes = s->carry, .count = 1};
-    EMIT(s, OL_SV_ADDZE, saved, in_register(s, 0));
-}
-
-static void release_carry(Selector *s)
-{
-    if (s->unsaved && s->unsaved->readers)
-        save_carry(s);
-    s->unsaved = NULL;
-    s->carry = OL_NONE;
-}
-
-/* Gets a carry into CA, for a step that will overwrite it there. */
-static void load_carry(Selector *s, const OlWord *carry)
-{
-    if (s->unsaved && s->unsaved->readers)
-        save_carry(s);
-    if (s->carry == *carry)
-        return;
-    OlMachineOperand scratch = number(OL_REG_SCRATCH), any = number(OL_REG_CONSTANTS);
-    uint64_t set;
-    OlMachineStep *step = !is_known(s, reading(carry, 1), &set)
-                              ? EMIT(s, OL_SV_ADDIC, scratch, reading(carry, 1), number(-1))
-                          : set ? EMIT(s, OL_SV_SUBFC, scratch, any, any)
-                                : EMIT(s, OL_SV_ADDIC, scratch, any, number(0));
-    step->carry_out = s->carry = *carry;
-}
-
-static void select_carry_word(Selector *s, const OlLaneInstruction *in)
-{
-    Value *carry = &s->values[in->operands[0]];
-    carry->readers--;
-    if (s->unsaved == carry)
-        save_carry(s);
-    s->values[in->result].words = carry->words;
-}
+ * Each lane value becomes a list of words, so operations that only rearrange words make new lists
+ * and no steps. A comparison that CR0 already holds is not repeated. */
+#include "backend_svp64/selector.h"
 
 /* Rows */
 
-static void select_add_row(Selector *s, const OlLaneInstruction *in)
+static void select_carry_word(OlSelector *s, const OlLaneInstruction *in)
+{
+    OlSelected *carry = &s->values[in->operands[0]];
+    carry->readers--;
+    if (s->unsaved == carry)
+        ol_save_carry(s);
+    s->values[in->result].words = carry->words;
+}
+
+static void select_add_row(OlSelector *s, const OlLaneInstruction *in)
 {
     bool adds = in->op == OL_LANE_ADD_ROW;
-    OlMachineOperand sum = output(s, in->result);
-    OlMachineOperand a = input(s, in->operands[0]), b = broadcast(s, in->operands[1]);
-    Value *carry = &s->values[in->operands[2]];
+    OlMachineOperand sum = ol_output(s, in->result);
+    OlMachineOperand a = ol_input(s, in->operands[0]), b = ol_broadcast(s, in->operands[1]);
+    OlSelected *carry = &s->values[in->operands[2]];
     carry->readers--;
     OlSvOp op = adds ? OL_SV_ADDC : OL_SV_SUBFC;
-    if (sum.count > 1 || *carry->words != *constant(s, !adds, false)) {
-        load_carry(s, carry->words);
+    if (sum.count > 1 || *carry->words != *ol_constant_word(s, !adds, false)) {
+        ol_load_carry(s, carry->words);
         op = adds ? OL_SV_ADDE : OL_SV_SUBFE;
     }
-    OlMachineStep *step = adds ? EMIT(s, op, sum, a, b) : EMIT(s, op, sum, b, a);
-    step->carry_out = s->carry = output(s, in->result + 1).writes;
+    OlMachineStep *step = adds ? OL_EMIT(s, op, sum, a, b) : OL_EMIT(s, op, sum, b, a);
+    step->carry_out = s->carry = ol_output(s, in->result + 1).writes;
     s->unsaved = &s->values[in->result + 1];
 }
 
-static void select_chained_row(Selector *s, const OlLaneInstruction *in, OlSvOp op)
+static void select_chained_row(OlSelector *s, const OlLaneInstruction *in, OlSvOp op)
 {
-    OlMachineOperand row = output(s, in->result);
-    OlMachineOperand chain = tied(input(s, in->operands[2]), output(s, in->result + 1));
+    OlMachineOperand row = ol_output(s, in->result);
+    OlMachineOperand chain = ol_tied(ol_input(s, in->operands[2]), ol_output(s, in->result + 1));
     OlMachineStep *step =
-        EMIT(s, op, row, input(s, in->operands[0]), input(s, in->operands[1]), chain);
+        OL_EMIT(s, op, row, ol_input(s, in->operands[0]), ol_input(s, in->operands[1]), chain);
     step->reverse = row.count > 1 && (op == OL_SV_DIVMOD2DU || op == OL_SV_DSRD);
 }
 
-static void select_product_row(Selector *s, const OlLaneInstruction *in)
+static void select_product_row(OlSelector *s, const OlLaneInstruction *in)
 {
     bool adds = in->op == OL_LANE_MUL_ADD_ROW;
-    const OlWord *carry = constant(s, !adds, false);
-    load_carry(s, carry);
-    OlMachineOperand row = tied(input(s, in->operands[3]), output(s, in->result));
-    OlMachineOperand chain = tied(input(s, in->operands[2]), output(s, in->result + 1));
-    OlMachineOperand product = temporary(s, row.count, false);
-    OlMachineStep *step = EMIT(s, OL_SV_MADDEDU, product, input(s, in->operands[0]),
-                               input(s, in->operands[1]), chain, row);
+    const OlWord *carry = ol_constant_word(s, !adds, false);
+    ol_load_carry(s, carry);
+    OlMachineOperand row = ol_tied(ol_input(s, in->operands[3]), ol_output(s, in->result));
+    OlMachineOperand chain = ol_tied(ol_input(s, in->operands[2]), ol_output(s, in->result + 1));
+    OlMachineOperand product = ol_temporary(s, row.count, false);
+    OlMachineStep *step = OL_EMIT(s, OL_SV_MADDEDU, product, ol_input(s, in->operands[0]),
+                                  ol_input(s, in->operands[1]), chain, row);
     step->kind = adds ? OL_MACHINE_MUL_ADD : OL_MACHINE_MUL_SUB;
     step->carry_in = *carry;
     /* d + a * b + c fits its n + 1 words, so nothing is carried out of the top one. */
@@ -310,112 +98,116 @@ static const OlSvOp direct_ops[OL_LANE_OP_COUNT] = {
 };
 
 /* Gives NULL if no instruction takes this constant as an immediate. */
-static OlMachineStep *with_immediate(Selector *s, OlSvOp op, OlMachineOperand result,
+static OlMachineStep *with_immediate(OlSelector *s, OlSvOp op, OlMachineOperand result,
                                      OlMachineOperand a, uint64_t b)
 {
     int shift = b & 63;
-    if (op == OL_SV_ADD && fits_signed(b))
-        return EMIT(s, OL_SV_ADDI, result, a, number((int16_t)b));
-    if (op == OL_SV_SUBF && fits_signed(-b))
-        return EMIT(s, OL_SV_ADDI, result, a, number((int16_t)-b));
+    if (op == OL_SV_ADD && ol_fits_immediate(b))
+        return OL_EMIT(s, OL_SV_ADDI, result, a, ol_number((int16_t)b));
+    if (op == OL_SV_SUBF && ol_fits_immediate(-b))
+        return OL_EMIT(s, OL_SV_ADDI, result, a, ol_number((int16_t)-b));
     if (op == OL_SV_OR && b <= UINT16_MAX)
-        return EMIT(s, OL_SV_ORI, result, a, number((uint16_t)b));
+        return OL_EMIT(s, OL_SV_ORI, result, a, ol_number((uint16_t)b));
     if (op == OL_SV_XOR && b == UINT64_MAX)
-        return EMIT(s, OL_SV_NOR, result, a, a);
+        return OL_EMIT(s, OL_SV_NOR, result, a, a);
     if (op == OL_SV_AND && b && !(b & (b + 1)))
-        return EMIT(s, OL_SV_RLDICL, result, a, number(0), number(__builtin_clzll(b)));
+        return OL_EMIT(s, OL_SV_RLDICL, result, a, ol_number(0), ol_number(__builtin_clzll(b)));
     if (op == OL_SV_AND && b && !(~b & -b))
-        return EMIT(s, OL_SV_RLDICR, result, a, number(0), number(63 - __builtin_ctzll(b)));
+        return OL_EMIT(s, OL_SV_RLDICR, result, a, ol_number(0),
+                       ol_number(63 - __builtin_ctzll(b)));
     if (op == OL_SV_SLD)
-        return EMIT(s, OL_SV_RLDICR, result, a, number(shift), number(63 - shift));
+        return OL_EMIT(s, OL_SV_RLDICR, result, a, ol_number(shift), ol_number(63 - shift));
     if (op == OL_SV_SRD)
-        return EMIT(s, OL_SV_RLDICL, result, a, number(-shift & 63), number(shift));
+        return OL_EMIT(s, OL_SV_RLDICL, result, a, ol_number(-shift & 63), ol_number(shift));
     if (op == OL_SV_SRAD)
-        return EMIT(s, OL_SV_SRADI, result, a, number(shift));
+        return OL_EMIT(s, OL_SV_SRADI, result, a, ol_number(shift));
     return NULL;
 }
 
-static OlMachineStep *with_registers(Selector *s, OlSvOp op, OlMachineOperand result,
+static OlMachineStep *with_registers(OlSelector *s, OlSvOp op, OlMachineOperand result,
                                      OlMachineOperand a, OlMachineOperand b)
 {
-    return op == OL_SV_SUBF ? EMIT(s, op, result, b, a) : EMIT(s, op, result, a, b);
+    return op == OL_SV_SUBF ? OL_EMIT(s, op, result, b, a) : OL_EMIT(s, op, result, a, b);
 }
 
-static void select_arithmetic(Selector *s, const OlLaneInstruction *in, OlSvOp op)
+static void select_arithmetic(OlSelector *s, const OlLaneInstruction *in, OlSvOp op)
 {
-    OlMachineOperand result = output(s, in->result), a = broadcast(s, in->operands[0]);
+    OlMachineOperand result = ol_output(s, in->result), a = ol_broadcast(s, in->operands[0]);
     if (in->operand_count == 1) {
-        EMIT(s, op, result, a);
+        OL_EMIT(s, op, result, a);
         return;
     }
-    OlMachineOperand b = broadcast(s, in->operands[1]);
+    OlMachineOperand b = ol_broadcast(s, in->operands[1]);
     uint64_t bits;
-    if (op == OL_SV_SUBF && is_known(s, a, &bits) && bits == 0)
-        EMIT(s, OL_SV_NEG, result, b);
-    else if (!is_known(s, b, &bits) || !with_immediate(s, op, result, a, bits))
+    if (op == OL_SV_SUBF && ol_is_known(s, a, &bits) && bits == 0)
+        OL_EMIT(s, OL_SV_NEG, result, b);
+    else if (!ol_is_known(s, b, &bits) || !with_immediate(s, op, result, a, bits))
         with_registers(s, op, result, a, b);
 }
 
-static void add_guard(Selector *s, OlBitTest test, uint32_t code)
+static void add_guard(OlSelector *s, OlBitTest test, uint32_t code)
 {
-    OlMachineStep *step = add_step(s, OL_MACHINE_GUARD, NULL, 0);
+    OlMachineStep *step = ol_add_step(s, OL_MACHINE_GUARD, NULL, 0);
     step->test = test;
     step->immediate = code;
 }
 
-static void select_checked(Selector *s, const OlLaneInstruction *in, OlSvOp op)
+static void select_checked(OlSelector *s, const OlLaneInstruction *in, OlSvOp op)
 {
-    OlMachineOperand a = input(s, in->operands[0]), b = input(s, in->operands[1]);
-    with_registers(s, op, output(s, in->result), a, b)->oe = true;
-    EMIT(s, OL_SV_MCRXRX, number(0));
+    OlMachineOperand a = ol_input(s, in->operands[0]), b = ol_input(s, in->operands[1]);
+    with_registers(s, op, ol_output(s, in->result), a, b)->oe = true;
+    OL_EMIT(s, OL_SV_MCRXRX, ol_number(0));
     s->compared.a = OL_NONE;
     add_guard(s, (OlBitTest){OL_BIT_OV, true}, in->immediate);
 }
 
-static void select_reduction(Selector *s, const OlLaneInstruction *in)
+static void select_reduction(OlSelector *s, const OlLaneInstruction *in)
 {
-    OlMachineOperand a = input(s, in->operands[0]), result = output(s, in->result);
+    OlMachineOperand a = ol_input(s, in->operands[0]), result = ol_output(s, in->result);
     if (a.count <= 2)
-        EMIT(s, OL_SV_OR, result, reading(a.reads, 1), reading(a.reads + a.count - 1, 1));
+        OL_EMIT(s, OL_SV_OR, result, ol_reading(a.reads, 1), ol_reading(a.reads + a.count - 1, 1));
     else
-        EMIT(s, OL_SV_OR, tied(in_register(s, 0), result), number(0), a)->reduce = true;
+        OL_EMIT(s, OL_SV_OR, ol_tied(ol_constant_operand(s, 0), result), ol_number(0), a)->reduce =
+            true;
 }
 
 /* Floats */
 
-static OlMachineOperand pass_through(Selector *s, OlSvOp op, OlMachineOperand from, bool floating)
+static OlMachineOperand pass_through(OlSelector *s, OlSvOp op, OlMachineOperand from, bool floating)
 {
-    OlMachineOperand to = temporary(s, 1, floating);
-    EMIT(s, op, to, from);
-    return read_back(s, to);
+    OlMachineOperand to = ol_temporary(s, 1, floating);
+    OL_EMIT(s, op, to, from);
+    return ol_read_back(s, to);
 }
 
-static void select_conversion(Selector *s, const OlLaneInstruction *in, OlSvOp first, OlSvOp second)
+static void select_conversion(OlSelector *s, const OlLaneInstruction *in, OlSvOp first,
+                              OlSvOp second)
 {
-    OlMachineOperand between = pass_through(s, first, input(s, in->operands[0]), true);
-    EMIT(s, second, output(s, in->result), between);
+    OlMachineOperand between = pass_through(s, first, ol_input(s, in->operands[0]), true);
+    OL_EMIT(s, second, ol_output(s, in->result), between);
 }
 
 /* Tests */
 
-static void add_comparison(Selector *s, Comparison wanted, OlMachineOperand a, OlMachineOperand b)
+static void add_comparison(OlSelector *s, OlComparison wanted, OlMachineOperand a,
+                           OlMachineOperand b)
 {
-    OlMachineOperand field = number(0), doubleword = number(1);
+    OlMachineOperand field = ol_number(0), doubleword = ol_number(1);
     uint64_t bits;
-    bool known = is_known(s, b, &bits);
+    bool known = ol_is_known(s, b, &bits);
     if (wanted.op == OL_SV_FCMPU)
-        EMIT(s, OL_SV_FCMPU, field, a, b);
-    else if (wanted.op == OL_SV_CMP && known && fits_signed(bits))
-        EMIT(s, OL_SV_CMPI, field, doubleword, a, number((int16_t)bits));
+        OL_EMIT(s, OL_SV_FCMPU, field, a, b);
+    else if (wanted.op == OL_SV_CMP && known && ol_fits_immediate(bits))
+        OL_EMIT(s, OL_SV_CMPI, field, doubleword, a, ol_number((int16_t)bits));
     else if (wanted.op == OL_SV_CMPL && known && bits <= UINT16_MAX)
-        EMIT(s, OL_SV_CMPLI, field, doubleword, a, number((uint16_t)bits));
+        OL_EMIT(s, OL_SV_CMPLI, field, doubleword, a, ol_number((uint16_t)bits));
     else
-        EMIT(s, wanted.op, field, doubleword, a, b);
+        OL_EMIT(s, wanted.op, field, doubleword, a, b);
     if (wanted.or_equal)
-        EMIT(s, OL_SV_CROR, number(OL_BIT_EQ), number(OL_BIT_LT), number(OL_BIT_EQ));
+        OL_EMIT(s, OL_SV_CROR, ol_number(OL_BIT_EQ), ol_number(OL_BIT_LT), ol_number(OL_BIT_EQ));
 }
 
-static OlBitTest select_test(Selector *s, const OlLaneInstruction *in)
+static OlBitTest select_test(OlSelector *s, const OlLaneInstruction *in)
 {
     /* A row for each pair of opposite tests. */
     static const struct {
@@ -427,10 +219,10 @@ static OlBitTest select_test(Selector *s, const OlLaneInstruction *in)
         [OL_TEST_UGT / 2] = {OL_SV_CMPL, OL_BIT_GT},  [OL_TEST_FEQ / 2] = {OL_SV_FCMPU, OL_BIT_EQ},
         [OL_TEST_FLT / 2] = {OL_SV_FCMPU, OL_BIT_LT}, [OL_TEST_FLE / 2] = {OL_SV_FCMPU, OL_BIT_EQ},
     };
-    OlMachineOperand a = input(s, in->operands[0]), b = input(s, in->operands[1]);
+    OlMachineOperand a = ol_input(s, in->operands[0]), b = ol_input(s, in->operands[1]);
     unsigned pair = in->condition / 2;
-    Comparison wanted = {tests[pair].op, *a.reads, *b.reads, pair == OL_TEST_FLE / 2};
-    Comparison held = s->compared;
+    OlComparison wanted = {tests[pair].op, *a.reads, *b.reads, pair == OL_TEST_FLE / 2};
+    OlComparison held = s->compared;
     if (held.op != wanted.op || held.a != wanted.a || held.b != wanted.b ||
         held.or_equal != wanted.or_equal)
         add_comparison(s, wanted, a, b);
@@ -438,121 +230,114 @@ static OlBitTest select_test(Selector *s, const OlLaneInstruction *in)
     return (OlBitTest){tests[pair].bit, in->condition % 2 == 0};
 }
 
-static void add_choice(Selector *s, OlBitTest test, OlMachineOperand result, OlMachineOperand yes,
+static void add_choice(OlSelector *s, OlBitTest test, OlMachineOperand result, OlMachineOperand yes,
                        OlMachineOperand no)
 {
     OlMachineOperand if_set = test.set ? yes : no, if_clear = test.set ? no : yes;
     uint64_t bits;
-    if (is_known(s, if_set, &bits) && bits == 0)
-        if_set = number(0); /* which isel reads as zero */
-    EMIT(s, OL_SV_ISEL, result, if_set, if_clear, number(test.bit));
+    if (ol_is_known(s, if_set, &bits) && bits == 0)
+        if_set = ol_number(0); /* which isel reads as zero */
+    OL_EMIT(s, OL_SV_ISEL, result, if_set, if_clear, ol_number(test.bit));
 }
 
-static void select_choice(Selector *s, const OlLaneInstruction *in)
+static void select_choice(OlSelector *s, const OlLaneInstruction *in)
 {
-    OlMachineOperand yes = broadcast(s, in->operands[2]), no = broadcast(s, in->operands[3]);
+    OlMachineOperand yes = ol_broadcast(s, in->operands[2]), no = ol_broadcast(s, in->operands[3]);
     OlBitTest test = select_test(s, in);
     if (s->function->values.items[in->result].kind != OL_LANE_FLOAT) {
-        add_choice(s, test, output(s, in->result), yes, no);
+        add_choice(s, test, ol_output(s, in->result), yes, no);
         return;
     }
     yes = pass_through(s, OL_SV_MFVSRD, yes, false);
     no = pass_through(s, OL_SV_MFVSRD, no, false);
-    OlMachineOperand chosen = temporary(s, 1, false);
+    OlMachineOperand chosen = ol_temporary(s, 1, false);
     add_choice(s, test, chosen, yes, no);
-    EMIT(s, OL_SV_MTVSRD, output(s, in->result), read_back(s, chosen));
+    OL_EMIT(s, OL_SV_MTVSRD, ol_output(s, in->result), ol_read_back(s, chosen));
 }
 
 /* Memory and calls */
 
-static uint32_t frame_area_offset(const Selector *s)
+static uint32_t frame_area_offset(const OlSelector *s)
 {
     return s->machine->outgoing_slots * sizeof(uint64_t);
 }
 
-static OlMachineOperand add_to_base(Selector *s, OlMachineOperand base, OlMachineOperand bytes)
+static OlMachineOperand add_to_base(OlSelector *s, OlMachineOperand base, OlMachineOperand bytes)
 {
-    OlMachineOperand sum = temporary(s, 1, false);
-    EMIT(s, OL_SV_ADD, sum, bytes, base);
-    return read_back(s, sum);
+    OlMachineOperand sum = ol_temporary(s, 1, false);
+    OL_EMIT(s, OL_SV_ADD, sum, bytes, base);
+    return ol_read_back(s, sum);
 }
 
-static void select_access(Selector *s, const OlLaneInstruction *in)
+static void select_access(OlSelector *s, const OlLaneInstruction *in)
 {
     static const int bases[] = {[OL_AREA_PORTS] = OL_REG_PORTS,
                                 [OL_AREA_CONSTANTS] = OL_REG_CONSTANTS,
                                 [OL_AREA_FRAME] = OL_REG_STACK};
     bool stores = in->op == OL_LANE_STORE;
-    OlMachineOperand base = number(bases[in->area]);
+    OlMachineOperand base = ol_number(bases[in->area]);
     uint64_t offset = in->immediate, words;
     if (in->area == OL_AREA_FRAME)
         offset += frame_area_offset(s);
     if (in->operand_count > stores) {
-        OlMachineOperand index = input(s, in->operands[stores]);
-        if (is_known(s, index, &words)) {
+        OlMachineOperand index = ol_input(s, in->operands[stores]);
+        if (ol_is_known(s, index, &words)) {
             offset += words * sizeof(uint64_t);
         } else {
-            OlMachineOperand bytes = temporary(s, 1, false);
+            OlMachineOperand bytes = ol_temporary(s, 1, false);
             with_immediate(s, OL_SV_SLD, bytes, index, 3);
-            base = add_to_base(s, base, read_back(s, bytes));
+            base = add_to_base(s, base, ol_read_back(s, bytes));
         }
     }
     if (offset > INT16_MAX || offset % 4) {
-        base = add_to_base(s, base, in_register(s, offset));
+        base = add_to_base(s, base, ol_constant_operand(s, offset));
         offset = 0;
     }
     OlLane value = stores ? in->operands[0] : in->result;
     bool floating = s->function->values.items[value].kind == OL_LANE_FLOAT;
     if (stores)
-        EMIT(s, floating ? OL_SV_STFD : OL_SV_STD, input(s, value), number(offset), base);
+        OL_EMIT(s, floating ? OL_SV_STFD : OL_SV_STD, ol_input(s, value), ol_number(offset), base);
     else
-        EMIT(s, floating ? OL_SV_LFD : OL_SV_LD, output(s, value), number(offset), base);
+        OL_EMIT(s, floating ? OL_SV_LFD : OL_SV_LD, ol_output(s, value), ol_number(offset), base);
 }
 
-/* Gives the values consecutive words, and an operand that writes them all. */
-static OlMachineOperand all_outputs(Selector *s, const OlLane *values, uint32_t count)
+static void select_call(OlSelector *s, const OlLaneInstruction *in)
 {
-    OlMachineOperand all = {.writes = s->machine->words.count};
-    for (uint32_t i = 0; i < count; i++)
-        all.count += output(s, values[i]).count;
-    return all;
-}
-
-static void select_call(Selector *s, const OlLaneInstruction *in)
-{
-    release_carry(s);
+    ol_release_carry(s);
     s->compared.a = OL_NONE;
-    const OlLane *results = list_words(s, in->result, in->result_count);
-    OlMachineOperand operands[] = {all_inputs(s, in), all_outputs(s, results, in->result_count)};
-    add_step(s, OL_MACHINE_CALL, operands, OL_COUNT(operands))->immediate = in->immediate;
+    const OlLane *results = ol_list_words(s, in->result, in->result_count);
+    OlMachineOperand operands[] = {ol_all_inputs(s, in),
+                                   ol_all_outputs(s, results, in->result_count)};
+    ol_add_step(s, OL_MACHINE_CALL, operands, OL_COUNT(operands))->immediate = in->immediate;
 }
 
-static void select_terminator(Selector *s, const OlLaneInstruction *in)
+static void select_terminator(OlSelector *s, const OlLaneInstruction *in)
 {
-    release_carry(s);
+    ol_release_carry(s);
     if (in->op == OL_LANE_BRANCH) {
         OlBitTest test = select_test(s, in);
-        add_step(s, OL_MACHINE_BRANCH, NULL, 0)->test = test;
+        ol_add_step(s, OL_MACHINE_BRANCH, NULL, 0)->test = test;
     } else if (in->op == OL_LANE_DECLINE) {
-        add_step(s, OL_MACHINE_DECLINE, NULL, 0)->immediate = in->immediate;
+        ol_add_step(s, OL_MACHINE_DECLINE, NULL, 0)->immediate = in->immediate;
     } else {
-        OlMachineOperand words = all_inputs(s, in);
-        add_step(s, in->op == OL_LANE_JUMP ? OL_MACHINE_JUMP : OL_MACHINE_RETURN, &words, 1);
+        OlMachineOperand words = ol_all_inputs(s, in);
+        ol_add_step(s, in->op == OL_LANE_JUMP ? OL_MACHINE_JUMP : OL_MACHINE_RETURN, &words, 1);
     }
 }
 
 /* The words of a constant or a splat. */
-static const OlWord *fill_words(Selector *s, const OlLaneInstruction *in)
+static const OlWord *fill_words(OlSelector *s, const OlLaneInstruction *in)
 {
     OlLaneType type = s->function->values.items[in->result];
     OlWord *words = OL_NEW(s->arena, OlWord, type.length);
     for (uint32_t i = 0; i < type.length; i++)
-        words[i] = in->op == OL_LANE_CONST ? *constant(s, in->data[i], type.kind == OL_LANE_FLOAT)
-                                           : *s->values[in->operands[0]].words;
+        words[i] = in->op == OL_LANE_CONST
+                       ? *ol_constant_word(s, in->data[i], type.kind == OL_LANE_FLOAT)
+                       : *s->values[in->operands[0]].words;
     return words;
 }
 
-static void select_instruction(Selector *s, const OlLaneInstruction *in)
+static void select_instruction(OlSelector *s, const OlLaneInstruction *in)
 {
     switch (in->op) {
     case OL_LANE_CONST:
@@ -565,7 +350,7 @@ static void select_instruction(Selector *s, const OlLaneInstruction *in)
     case OL_LANE_CONCAT:
     case OL_LANE_TO_INDEX:
     case OL_LANE_FROM_INDEX:
-        s->values[in->result].words = all_inputs(s, in).reads;
+        s->values[in->result].words = ol_all_inputs(s, in).reads;
         break;
     case OL_LANE_REDUCE_OR:
         select_reduction(s, in);
@@ -600,8 +385,8 @@ static void select_instruction(Selector *s, const OlLaneInstruction *in)
         break;
     case OL_LANE_TEST: {
         OlBitTest test = select_test(s, in);
-        OlMachineOperand one = in_register(s, 1), zero = in_register(s, 0);
-        add_choice(s, test, output(s, in->result), one, zero);
+        OlMachineOperand one = ol_constant_operand(s, 1), zero = ol_constant_operand(s, 0);
+        add_choice(s, test, ol_output(s, in->result), one, zero);
         break;
     }
     case OL_LANE_SELECT:
@@ -617,10 +402,11 @@ static void select_instruction(Selector *s, const OlLaneInstruction *in)
         select_access(s, in);
         break;
     case OL_LANE_SERVICE:
-        add_step(s, OL_MACHINE_SERVICE, NULL, 0)->immediate = frame_area_offset(s) + in->immediate;
+        ol_add_step(s, OL_MACHINE_SERVICE, NULL, 0)->immediate =
+            frame_area_offset(s) + in->immediate;
         break;
     case OL_LANE_FUEL:
-        add_step(s, OL_MACHINE_FUEL, NULL, 0)->immediate = in->immediate;
+        ol_add_step(s, OL_MACHINE_FUEL, NULL, 0)->immediate = in->immediate;
         s->compared.a = OL_NONE;
         break;
     case OL_LANE_CALL:
@@ -654,7 +440,7 @@ static uint32_t stack_slots(const OlLaneFunction *function)
 }
 
 /* Counts what selection must know beforehand: readers, stack slots and constants. */
-static void survey(Selector *s)
+static void survey(OlSelector *s)
 {
     OlMachine *machine = s->machine;
     size_t constants = 2; /* 0 and 1, and at most one more for each instruction but a constant */
@@ -681,19 +467,19 @@ static void survey(Selector *s)
 OlMachine *ol_machine_select(OlArena *arena, const OlLaneProgram *program,
                              const OlLaneFunction *function)
 {
-    Selector s = {.arena = arena,
-                  .program = program,
-                  .function = function,
-                  .machine = ol_machine_new(arena, function),
-                  .values = OL_NEW(arena, Value, function->values.count),
-                  .carry = OL_NONE};
+    OlSelector s = {.arena = arena,
+                    .program = program,
+                    .function = function,
+                    .machine = ol_machine_new(arena, function),
+                    .values = OL_NEW(arena, OlSelected, function->values.count),
+                    .carry = OL_NONE};
     survey(&s);
     OL_EACH(at, s.machine->order) {
         const OlLaneBlock *block = &function->blocks.items[*at];
         s.block = *at;
         s.compared.a = OL_NONE;
         OlMachineOperand parameters =
-            all_outputs(&s, block->parameters.items, block->parameters.count);
+            ol_all_outputs(&s, block->parameters.items, block->parameters.count);
         s.machine->blocks[*at].parameters = parameters.writes;
         s.machine->blocks[*at].parameter_count = parameters.count;
         OL_EACH(in, block->code)

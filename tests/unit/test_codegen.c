@@ -313,7 +313,8 @@ static void large_frames_and_far_constants_are_reached(void **state)
     fputs("function 0 \"main\" frame 100000\nb0:\n"
           "%a: w6 = load ports+0\n"
           "%k: w3 = const 0x123456789, 5, 0xffffffffff\n"
-          "%table: w3 = load constants+40000\n"
+          "%row: index = const 4999\n"
+          "%table: w3 = load constants+8 %row\n"
           "%sum: w3 = add %k, %table\n"
           "store frame+99000 %sum\n"
           "call -> 1\n"
@@ -345,6 +346,29 @@ static void branches_span_long_functions(void **state)
     assert_true(trial.code_words * sizeof(uint32_t) > INT16_MAX);
     assert_int_equal(trial.stop.kind, OL_STOP_DECLINED);
     assert_int_equal(trial.stop.code, 4000000000);
+}
+
+static void compile_text(OlArena *arena, void *text)
+{
+    ol_svp64_compile(arena, ol_lanes_parse(arena, text, strlen(text)), (OlSvp64Options){0});
+}
+
+static void assert_refused(const char *text, OlStatus status, const char *cause)
+{
+    OlArena arena = {0};
+    OlError error;
+    assert_false(ol_arena_run(&arena, compile_text, (void *)text, &error));
+    ol_arena_free(&arena);
+    assert_non_null(strstr(error.message, cause));
+    assert_int_equal(error.status, status);
+}
+
+static void what_no_image_can_hold_is_refused(void **state)
+{
+    (void)state;
+    assert_refused("lanes 32\nfunction 0 \"main\"\nb0:\nreturn\n", OL_ERROR_INPUT, "64-bit words");
+    assert_refused("lanes 64\nfunction 0 \"main\" frame 66000000\nb0:\nreturn\n", OL_ERROR_LIMIT,
+                   "larger than the stack");
 }
 
 static void random_programs_agree_with_the_model(void **state)
@@ -379,6 +403,7 @@ int main(void)
         cmocka_unit_test(the_widest_operations_fit_a_fragmented_file),
         cmocka_unit_test(large_frames_and_far_constants_are_reached),
         cmocka_unit_test(branches_span_long_functions),
+        cmocka_unit_test(what_no_image_can_hold_is_refused),
         cmocka_unit_test(random_programs_agree_with_the_model),
     };
     return cmocka_run_group_tests(tests, map_memory, NULL);
