@@ -78,22 +78,20 @@ static OlToken next_place(OlScanner *scanner)
 static const Label *find_label(Assembler *as, OlToken name)
 {
     uint32_t index = *ol_names_find(as->arena, &as->label_indexes, name);
-    return index == OL_NONE ? NULL : &as->labels.items[index];
+    return index < as->labels.count ? &as->labels.items[index] : NULL;
 }
 
 static void define(Assembler *as, OlToken name, int64_t value, bool in_code)
 {
-    const Label *first = find_label(as, name);
+    uint32_t *first = ol_names_find(as->arena, &as->label_indexes, name);
     if (name.length == 0 || isdigit((unsigned char)name.text[0]) || ol_token_is(name, ".")) {
         ol_fail(&as->complaint, OL_ERROR_INPUT, "expected a name, which cannot start with a digit");
         complain(as, name);
-    } else if (!first) {
-        uint32_t index =
-            OL_PUSH(as->arena, as->labels, (Label){name, value, as->scanner.line, in_code});
-        *ol_names_find(as->arena, &as->label_indexes, name) = index;
-    } else if (first->name.text != name.text) {
+    } else if (*first == OL_NONE) {
+        *first = OL_PUSH(as->arena, as->labels, (Label){name, value, as->scanner.line, in_code});
+    } else if (as->labels.items[*first].name.text != name.text) {
         ol_fail(&as->complaint, OL_ERROR_INPUT, "'%.*s' is already defined on line %u", SHOWN(name),
-                first->line);
+                as->labels.items[*first].line);
         complain(as, name);
     }
 }

@@ -48,19 +48,18 @@ const char *ol_set_register(OlSvState *state, const char *name, const char *numb
 {
     const struct {
         const char *name;
-        uint64_t *words;
-        uint8_t *bytes;
-        uint64_t count, greatest;
+        void *first;
+        uint64_t count, greatest; /* a register that takes less than any value is a byte */
     } files[] = {
-        {"r", state->gpr, NULL, OL_SV_REGISTERS, UINT64_MAX},
-        {"f", state->fpr, NULL, OL_SV_REGISTERS, UINT64_MAX},
-        {"cr", NULL, state->cr, OL_SV_REGISTERS, 15},
-        {"ctr", &state->ctr, NULL, 0, UINT64_MAX},
-        {"ca", NULL, &state->ca, 0, 1},
-        {"ov", NULL, &state->ov, 0, 1},
-        {"so", NULL, &state->so, 0, 1},
-        {"vl", NULL, &state->vl, 0, 127},
-        {"maxvl", NULL, &state->maxvl, 0, 127},
+        {"r", state->gpr, OL_SV_REGISTERS, UINT64_MAX},
+        {"f", state->fpr, OL_SV_REGISTERS, UINT64_MAX},
+        {"cr", state->cr, OL_SV_REGISTERS, 15},
+        {"ctr", &state->ctr, 0, UINT64_MAX},
+        {"ca", &state->ca, 0, 1},
+        {"ov", &state->ov, 0, 1},
+        {"so", &state->so, 0, 1},
+        {"vl", &state->vl, 0, 127},
+        {"maxvl", &state->maxvl, 0, 127},
     };
     for (size_t k = 0; k < OL_COUNT(files); k++) {
         uint64_t index = 0;
@@ -69,10 +68,10 @@ const char *ol_set_register(OlSvState *state, const char *name, const char *numb
             continue;
         if (value > files[k].greatest)
             return "the value is too large for the register";
-        if (files[k].words)
-            files[k].words[index] = value;
+        if (files[k].greatest == UINT64_MAX)
+            ((uint64_t *)files[k].first)[index] = value;
         else
-            files[k].bytes[index] = value;
+            ((uint8_t *)files[k].first)[index] = value;
         return NULL;
     }
     return "there is no such register";

@@ -252,8 +252,9 @@ int ol_run_cases(const char *path, const OlSimOptions *options)
     char *text = ol_read_input(path, &length);
     if (!text)
         return OL_EXIT_FAILURE;
-    int status = 0;
-    for (OlScanner lines = ol_scan_open(NULL, text, length); ol_scan_next_line(&lines);) {
+    OlScanner lines = ol_scan_open(NULL, text, length);
+    int status = ol_scan_next_line(&lines) ? 0 : ol_complain("%s has no cases", path);
+    while (ol_scan_next_line(&lines)) {
         ol_scan_skip_line(&lines);
         Case job = {
             options, {lines.line_start, lines.at - lines.line_start}, .line_number = lines.line};

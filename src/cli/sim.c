@@ -96,6 +96,8 @@ static int report_trap(const OlImageFile *file, OlStop stop, uint64_t pc)
 static int run_image(OlArena *arena, const OlImageFile *file)
 {
     const Options *options = file->options;
+    if (file->image->code.count == 0)
+        return ol_complain("%s has no instructions", file->path);
     OlRun run = {
         .memory = OL_NEW(arena, OlMemory, 1), .fuel = INT64_MAX, .service = answer_service};
     OlError error;

@@ -19,20 +19,27 @@ OlScanner ol_scan_open(OlArena *arena, const char *text, size_t length)
     return (OlScanner){arena, text, end, text, 1};
 }
 
+/* A line ends with the text, at an LF, or at a CR that no LF follows. */
+static bool at_break(const OlScanner *scanner)
+{
+    const char *at = scanner->at;
+    return at == scanner->end || *at == '\n' ||
+           (*at == '\r' && at + 1 < scanner->end && at[1] != '\n');
+}
+
 void ol_scan_skip_line(OlScanner *scanner)
 {
-    while (scanner->at < scanner->end && *scanner->at != '\n')
+    while (!at_break(scanner))
         scanner->at++;
 }
 
 bool ol_scan_at_line_end(OlScanner *scanner)
 {
-    while (scanner->at < scanner->end && *scanner->at != '\n' &&
-           isspace((unsigned char)*scanner->at))
+    while (!at_break(scanner) && isspace((unsigned char)*scanner->at))
         scanner->at++;
     if (scanner->at < scanner->end && *scanner->at == '#')
         ol_scan_skip_line(scanner);
-    return scanner->at == scanner->end || *scanner->at == '\n';
+    return at_break(scanner);
 }
 
 bool ol_scan_next_line(OlScanner *scanner)

@@ -227,6 +227,19 @@ def test_listing(offlane):
     ]
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_comment_ends_with_its_line(offlane, write, newline):
+    source = write(newline.join(["# first", "nop # second", "", "blr", ""]).encode(), "lines.s")
+    assert offlane("asm", "--hex", source).stdout == "60000000\n4e800020\n"
+
+
+@pytest.mark.parametrize("words", ["sim -", "sim --cases -"])
+def test_nothing_to_run_is_an_error(offlane, words):
+    done = offlane(*words.split(), input="\n")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "has no" in done.stderr
+
+
 def test_every_error_has_its_line_column_and_cause(offlane):
     lines = [
         ("é: frob 1", [(4, "unknown instruction 'frob'")]),
