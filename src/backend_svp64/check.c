@@ -106,10 +106,12 @@ static void run_elements(Checker *c, const OlMachineStep *step, const OlMachineO
 
 static void run_op(Checker *c, const OlMachineStep *step)
 {
-    for (int k = 0; k < step->operand_count; k++)
+    for (int k = 0; k < step->operand_count; k++) {
+        unsigned start = step->operands[k].value;
         if (step->operands[k].count &&
-            !ol_set_has(ol_operand_choices(step, k), step->operands[k].value))
+            (start >= OL_SV_REGISTERS || !ol_set_has(ol_operand_choices(step, k), start)))
             fail(c, "the encoding cannot reach operand", k);
+    }
     if (step->carry_in != OL_NONE && step->carry_in != c->carry)
         fail(c, "CA does not hold word", step->carry_in);
     int own = ol_sv_table[step->op].operand_count;

@@ -240,7 +240,7 @@ static void displace(Plan *plan, bool floating)
     OlRegisterSet victims = claims->lasting & (claims->written | claims->filled);
     while (victims) {
         int from = ol_set_lowest(victims), count = 1;
-        while (ol_set_has(victims, from + count) &&
+        while (ol_set_has(victims >> from, count) &&
                file->holders[from + count] == file->holders[from] + count)
             count++;
         victims &= ~ol_set_range(from, count);

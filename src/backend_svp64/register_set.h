@@ -26,10 +26,9 @@ static inline OlRegisterSet ol_set_of(int reg)
     return (OlRegisterSet)1 << reg;
 }
 
-/* reg may be any number. */
 static inline bool ol_set_has(OlRegisterSet set, int reg)
 {
-    return ((unsigned)reg < 128) & (int)(set >> (reg & 127));
+    return set >> reg & 1;
 }
 
 /* These two take a set that is not empty. */

@@ -102,8 +102,9 @@ int ol_choose_range(OlAllocator *a, const OlRequest *request)
         return 0;
     ol_set_prefer(&starts, ol_set_runs(file->keeps, count));
     const OlGroup *group = &a->affinity.groups.items[request->wish.group];
-    int wished = group->origin + request->wish.offset;
-    if (group->placed && !request->other.group && ol_set_has(starts, wished))
+    unsigned wished = group->origin + request->wish.offset;
+    if (group->placed && !request->other.group && wished < OL_SV_REGISTERS &&
+        ol_set_has(starts, wished))
         return wished;
     prefer_for_group(a, request, request->other, &starts);
     prefer_for_group(a, request, request->wish, &starts);
