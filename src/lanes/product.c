@@ -6,7 +6,7 @@
 #include "lanes/product.h"
 
 /* More rows than this run in a loop: unrolled, they take longer to compile than they save. */
-enum { MOST_UNROLLED_ROWS = 12 };
+enum { MOST_UNROLLED_ROWS = 12, SHORTEST_SQUARE = 4 };
 
 /* onto + a * by, with the top word if it is wanted. onto may be short, or OL_NONE. */
 static OlLane add_row(OlLaneBuilder *b, OlLane onto, OlLane a, OlLane by, bool wants_top)
@@ -63,6 +63,26 @@ static OlLane looped_rows(OlLaneBuilder *b, OlLane a, OlLane by, uint32_t from, 
     return ol_lane_slice(b, product, from, to - from);
 }
 
+/* Twice the products of different words, plus the words' own squares. */
+static OlLane square(OlLaneBuilder *b, OlLane a)
+{
+    uint32_t length = ol_lane_length(b, a);
+    OlLane zero = ol_lane_word(b, 0), settled = zero, sum = OL_NONE, squares = OL_NONE;
+    for (uint32_t i = 0; i + 1 < length; i++) {
+        OlLane above = ol_lane_slice(b, a, i + 1, length - 1 - i);
+        sum = add_row(b, sum, above, ol_lane_slice(b, a, i, 1), true);
+        settled = ol_lane_concat(b, OL_LANES(settled, ol_lane_slice(b, sum, 0, 2)));
+        sum = ol_lane_slice(b, sum, 2, length - 2 - i);
+    }
+    OlLane across = ol_lane_concat(b, OL_LANES(settled, zero));
+    across = ol_words_add(b, OL_LANE_ADD_ROW, across, across).words;
+    for (uint32_t i = 0; i < length; i++) {
+        OlLane word = ol_lane_slice(b, a, i, 1);
+        squares = ol_lane_concat(b, OL_LANES(squares, add_row(b, OL_NONE, word, word, true)));
+    }
+    return ol_words_add(b, OL_LANE_ADD_ROW, across, squares).words;
+}
+
 static OlLane columns(OlLaneBuilder *b, OlLane left, OlLane right, uint32_t from, uint32_t to,
                       OlLane onto)
 {
@@ -71,9 +91,14 @@ static OlLane columns(OlLaneBuilder *b, OlLane left, OlLane right, uint32_t from
     bool swaps = ol_lane_length(b, left) < ol_lane_length(b, right);
     OlLane a = swaps ? right : left, by = swaps ? left : right;
     uint32_t end = OL_MIN(to, ol_lane_length(b, a) + ol_lane_length(b, by));
-    OlLane product = ol_lane_length(b, by) > MOST_UNROLLED_ROWS && onto == OL_NONE
-                         ? looped_rows(b, a, by, from, end)
-                         : unrolled_rows(b, a, by, from, end, onto);
+    uint32_t rows = ol_lane_length(b, by);
+    OlLane product;
+    if (onto == OL_NONE && rows > MOST_UNROLLED_ROWS)
+        product = looped_rows(b, a, by, from, end);
+    else if (onto == OL_NONE && a == by && rows >= SHORTEST_SQUARE && end + 1 >= 2 * rows)
+        product = ol_lane_slice(b, square(b, a), from, end - from);
+    else
+        product = unrolled_rows(b, a, by, from, end, onto);
     return ol_lane_concat(b, OL_LANES(product, ol_zero_words(b, to - end)));
 }
 

@@ -174,22 +174,37 @@ static OlNumber fold(OlLaneBuilder *b, OlNumber x, Special m)
     return fold_last(b, x, m);
 }
 
+static bool is_nearby(OlLaneBuilder *b, OlNumber x, OlNumber m)
+{
+    const OlRange *quotients = ol_bounds_quotient(b->arena, x.range, m.range);
+    return ol_range_within(quotients, ol_range_of_words(b->arena, -1, 1));
+}
+
+static bool is_special(OlLaneBuilder *b, OlNumber m, Special *special)
+{
+    mpz_ptr offset = ol_arena_integer(b->arena);
+    special->bits = ol_range_bits(m.range);
+    mpz_setbit(offset, special->bits);
+    mpz_sub(offset, offset, m.range->low);
+    special->offset = ol_number_constant(b, offset);
+    return 2 * mpz_sizeinbase(offset, 2) <= special->bits;
+}
+
 bool ol_reduce_quickly(OlLaneBuilder *b, OlNumber x, OlNumber m, OlNumber *remainder)
 {
     const OlRange *residues = ol_bounds_remainder(b->arena, x.range, m.range);
-    const OlRange *quotients = ol_bounds_quotient(b->arena, x.range, m.range);
-    if (ol_range_within(quotients, ol_range_of_words(b->arena, -1, 1))) {
-        *remainder = reduce_nearby(b, x, m, residues);
-        return true;
+    Special special;
+    if (!is_nearby(b, x, m) && ol_number_length(b, x) > 1 && is_special(b, m, &special) &&
+        ol_range_bits(x.range) <= 4 * special.bits) {
+        if (ol_number_length(b, m) > 1) {
+            *remainder = ol_number_as(b, fold(b, x, special), residues);
+            return true;
+        }
+        /* For a word, Barrett's method beats a second fold. */
+        x = fold_at(b, x, special, special.bits);
     }
-    Special special = {.bits = ol_range_bits(m.range)};
-    mpz_ptr offset = ol_arena_integer(b->arena);
-    mpz_setbit(offset, special.bits);
-    mpz_sub(offset, offset, m.range->low);
-    if (ol_number_length(b, x) == 1 || special.bits < 8 ||
-        2 * mpz_sizeinbase(offset, 2) > special.bits || ol_range_bits(x.range) > 4 * special.bits)
+    if (!is_nearby(b, x, m))
         return false;
-    special.offset = ol_number_constant(b, offset);
-    *remainder = ol_number_as(b, fold(b, x, special), residues);
+    *remainder = reduce_nearby(b, x, m, residues);
     return true;
 }
