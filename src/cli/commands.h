@@ -10,9 +10,11 @@ enum { OL_EXIT_FAILURE = 1, OL_EXIT_USAGE = 2 };
 
 /* Rows: name, summary. Each is a function ol_command_NAME that takes its own name as argv[0] and
  * gives the exit status. */
-#define OL_COMMANDS(X)                      \
-    X(asm, "assemble SVP64 to an image")    \
-    X(disasm, "print an image as assembly") \
+#define OL_COMMANDS(X)                                              \
+    X(run, "run a Python or bytecode program, offloading hot code") \
+    X(dump, "print a function at one stage of compilation")         \
+    X(asm, "assemble SVP64 to an image")                            \
+    X(disasm, "print an image as assembly")                         \
     X(sim, "run an image, or cases, on a device")
 
 #define X(name, summary) int ol_command_##name(int argc, char **argv);

@@ -14,18 +14,12 @@
 /* How `python3 -m offlane` names its interpreter and that one's options, a word to a line. */
 static const char interpreter_variable[] = "OFFLANE_INTERPRETER";
 
-bool ol_is_bytecode_path(const char *path)
-{
-    const char *suffix = strrchr(path, '.');
-    return suffix && strcmp(suffix, ".olb") == 0;
-}
-
-static bool find_script(const char *script, char path[PATH_MAX])
+static bool find_script(char path[PATH_MAX])
 {
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         strcpy(program, ".");
-    snprintf(path, PATH_MAX, "%s/python/offlane/%s", dirname(program), script);
+    snprintf(path, PATH_MAX, "%s/python/offlane/_launch.py", dirname(program));
     return access(path, R_OK) == 0;
 }
 
@@ -58,10 +52,10 @@ static int execute(char *interpreter, const char *path, const char *const *setti
     return status;
 }
 
-int ol_launch(const char *script, const char *const *settings, char *const *arguments)
+int ol_launch(const char *const *settings, char *const *arguments)
 {
     char path[PATH_MAX];
-    if (!find_script(script, path))
+    if (!find_script(path))
         return ol_complain("cannot find %s: run `make` to build the Python package", path);
     const char *chosen = getenv(interpreter_variable);
     char *interpreter = strdup(chosen && *chosen ? chosen : "python3");

@@ -1,5 +1,6 @@
 /* The `offlane` command: finds the subcommand and runs it. */
 #include "cli/commands.h"
+#include "support/vec.h"
 #include "support/version.h"
 
 #include <errno.h>
@@ -13,7 +14,7 @@ static const struct {
 #define X(name, summary) {#name, summary, ol_command_##name},
     OL_COMMANDS(X)
 #undef X
-        {0}};
+};
 
 static void print_help(FILE *out)
 {
@@ -21,7 +22,7 @@ static void print_help(FILE *out)
           "Runs the integer hot paths of unmodified Python programs as SVP64 code.\n\n"
           "commands:\n",
           out);
-    for (size_t i = 0; commands[i].name; i++)
+    for (size_t i = 0; i < OL_COUNT(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
     fputs("\noptions:\n"
           "  --help     this text; after a command, that command's\n"
@@ -45,7 +46,7 @@ static int dispatch(int argc, char **argv)
         puts("offlane " OL_VERSION);
         return 0;
     }
-    for (size_t i = 0; commands[i].name; i++)
+    for (size_t i = 0; i < OL_COUNT(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
     return ol_usage_error("", "unknown command '%s'", argv[1]);

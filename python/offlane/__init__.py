@@ -1,0 +1,43 @@
+"""Offlane runs the integer hot paths of Python programs as SVP64 code."""
+
+# `offlane run` imports this before every program, so it imports nothing that is slow to load.
+import atexit
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+try:
+    from ._core import close as _close
+except ModuleNotFoundError:
+    raise ImportError(
+        f"Offlane is not built for this Python ({sys.implementation.cache_tag}): "
+        f"run `make PYTHON={sys.executable}`, which needs CPython 3.10 to 3.13"
+    ) from None
+from . import _core
+
+__all__ = ["offload", "stats"]
+__version__ = _core.version
+
+atexit.register(_close)
+
+
+def offload(function: "_Function") -> "_Function":
+    """Offers a function's calls and loops to the device from the first, and gives the function.
+
+    It stays the same function object. If its source is missing or has changed, it runs on the
+    host, and stats() says why.
+    """
+    return _core.offload(function)
+
+
+def stats() -> "dict[str, Any]":
+    """What has run where so far, in the form that `offlane run --stats` writes."""
+    import json
+
+    statistics: dict[str, Any] = json.loads(_core.stats())
+    return statistics

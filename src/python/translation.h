@@ -1,0 +1,91 @@
+/* A function or loop as bytecode, with all that the bytecode assumes of the program. */
+#ifndef OL_PYTHON_TRANSLATION_H
+#define OL_PYTHON_TRANSLATION_H
+
+#include "python/source.h"
+
+enum { OL_MAX_INPUTS = 256 }; /* variables and varying globals together */
+
+/* A `for` loop's state: a range's next item, stop and step, or an index, a tuple and None. */
+enum { OL_CURSOR_POSITION, OL_CURSOR_LIMIT, OL_CURSOR_STEP, OL_CURSOR_COUNT };
+
+/* What a loop gives when it leaves. A return gives a pair: OL_EXIT_RETURN and the value. */
+enum { OL_EXIT_END, OL_EXIT_BREAK, OL_EXIT_RETURN };
+
+/* Where a variable lives. */
+typedef struct {
+    enum { OL_IN_SLOT, OL_IN_SLOT_CELL, OL_IN_CURSOR, OL_IN_CELL, OL_IN_DICT } kind;
+    uint32_t index; /* in the frame's slots or cursor */
+    PyObject *name;
+    PyObject *holder;   /* the cell or the dict */
+    PyObject *fallback; /* the builtins behind a dict, or NULL */
+} OlPlace;
+
+/* Borrowed; NULL if unbound. */
+static inline PyObject *ol_place_read(const OlPlace *place, const OlFrame *frame)
+{
+    switch (place->kind) {
+    case OL_IN_SLOT:
+        return frame->slots[place->index];
+    case OL_IN_SLOT_CELL:
+        return PyCell_GET(frame->slots[place->index]);
+    case OL_IN_CURSOR:
+        return frame->cursor[place->index];
+    case OL_IN_CELL:
+        return PyCell_GET(place->holder);
+    default:
+        return PyDict_GetItemWithError(place->holder, place->name)
+                   ?: (place->fallback ? PyDict_GetItemWithError(place->fallback, place->name)
+                                       : NULL);
+    }
+}
+
+/* NULL unbinds. The caller keeps its reference. False with an exception. */
+bool ol_place_write(const OlPlace *place, const OlFrame *frame, PyObject *object);
+
+/* A value that each run is given. */
+typedef struct {
+    OlPlace place;
+    bool written; /* by the loop, so that it comes back */
+    bool unread;
+} OlInput;
+
+typedef struct {
+    OlPlace place;
+    PyObject *object;
+} OlAssumption;
+
+typedef struct {
+    PyFunctionObject *function;
+    PyObject *code, *plain; /* either will do */
+    PyObject *defaults, *keyword_defaults;
+} OlCallee;
+
+typedef struct {
+    OlArena arena;
+    PyObject *kept;   /* a list that owns every object here and in the module's constants */
+    OlModule *module; /* the function or loop is the first in it */
+    PyObject *globals, *builtins;
+    OL_VEC(OlInput) inputs; /* the parameters, then the module's globals */
+    uint32_t parameter_count;
+    bool is_loop;
+    OL_VEC(OlAssumption) assumptions;
+    OL_VEC(OlCallee) callees;
+} OlTranslation;
+
+/* These translate against the program as it is now, and give NULL and the obstacle if they cannot.
+ * The first takes the function or loop at whose head the frame stands. */
+OlTranslation *ol_translate_frame(OlSources *sources, const OlSource *source, const OlSite *site,
+                                  const OlFrame *frame, OlObstacle *obstacle);
+OlTranslation *ol_translate_function(OlSources *sources, PyObject *function, OlObstacle *obstacle);
+void ol_translation_discard(OlTranslation *translation);
+
+/* Whether all that it assumes is true for this frame. */
+bool ol_translation_holds(const OlTranslation *translation, const OlFrame *frame);
+/* Notes the names that have changed, so that the next translation passes them in each run. */
+void ol_translation_learn(const OlTranslation *translation, const OlFrame *frame, OlSource *source);
+
+/* A string as UTF-8, with what cannot be encoded escaped: new bytes, or NULL with an exception. */
+PyObject *ol_printable(PyObject *string);
+
+#endif
