@@ -30,7 +30,7 @@ static uint32_t fold(const Call *call)
 static uint32_t fold_tuple(const Call *call)
 {
     OlTranslator *translator = call->translator;
-    OlLabel head = {0}, body = {0}, end = {0};
+    OlLazyLabel head = {0}, body = {0}, end = {0};
     uint32_t tuple = call->arguments[0];
     uint32_t length = ol_put_unary(translator, OL_OP_LEN, OL_NONE, tuple);
     uint32_t best =

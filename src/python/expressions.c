@@ -95,15 +95,15 @@ static uint32_t comparand(OlTranslator *translator, const OlNode *comparison, co
     return ol_translate_expression(translator, node, OL_NONE);
 }
 
-static void branch_on_comparisons(OlTranslator *translator, const OlNode *node, OlLabel *if_true,
-                                  OlLabel *if_false)
+static void branch_on_comparisons(OlTranslator *translator, const OlNode *node,
+                                  OlLazyLabel *if_true, OlLazyLabel *if_false)
 {
     const OlNode *operand = OL_CHILD(node, comparators);
     uint32_t left = ol_translate_expression(translator, OL_CHILD(node, left), OL_NONE);
     OL_EACH_NODE(comparison, OL_CHILD(node, ops)) {
         uint32_t right = comparand(translator, comparison, operand);
         uint32_t truth = ol_put_binary(translator, comparison->op, OL_NONE, left, right);
-        OlLabel next = {0}, *holds = ol_node_next(comparison) ? &next : if_true;
+        OlLazyLabel next = {0}, *holds = ol_node_next(comparison) ? &next : if_true;
         ol_put_branch(translator, truth, comparison->negated ? if_false : holds,
                       comparison->negated ? holds : if_false);
         ol_put_label(translator, &next);
@@ -112,11 +112,11 @@ static void branch_on_comparisons(OlTranslator *translator, const OlNode *node, 
     }
 }
 
-static void branch_on_operands(OlTranslator *translator, const OlNode *node, OlLabel *if_true,
-                               OlLabel *if_false)
+static void branch_on_operands(OlTranslator *translator, const OlNode *node, OlLazyLabel *if_true,
+                               OlLazyLabel *if_false)
 {
     OL_EACH_NODE(operand, OL_CHILD(node, values)) {
-        OlLabel next = {0};
+        OlLazyLabel next = {0};
         if (!ol_node_next(operand))
             ol_translate_condition(translator, operand, if_true, if_false);
         else if (node->op == OL_OP_AND)
@@ -127,8 +127,8 @@ static void branch_on_operands(OlTranslator *translator, const OlNode *node, OlL
     }
 }
 
-void ol_translate_condition(OlTranslator *translator, const OlNode *node, OlLabel *if_true,
-                            OlLabel *if_false)
+void ol_translate_condition(OlTranslator *translator, const OlNode *node, OlLazyLabel *if_true,
+                            OlLazyLabel *if_false)
 {
     if (node->kind == OL_NODE_Compare)
         branch_on_comparisons(translator, node, if_true, if_false);
@@ -147,7 +147,7 @@ void ol_translate_condition(OlTranslator *translator, const OlNode *node, OlLabe
 static uint32_t choose(OlTranslator *translator, const OlNode *test, const OlNode *a,
                        const OlNode *b, uint32_t result)
 {
-    OlLabel arms[2] = {0}, end = {0};
+    OlLazyLabel arms[2] = {0}, end = {0};
     if (result == OL_NONE)
         result = ol_fresh_register(translator);
     ol_translate_condition(translator, test, &arms[0], &arms[1]);
@@ -179,11 +179,11 @@ static uint32_t compare(OlTranslator *translator, const OlNode *node, uint32_t r
 /* `and` and `or` give the operand that settles them. */
 static uint32_t short_circuit(OlTranslator *translator, const OlNode *node, uint32_t result)
 {
-    OlLabel end = {0};
+    OlLazyLabel end = {0};
     if (result == OL_NONE)
         result = ol_fresh_register(translator);
     OL_EACH_NODE(operand, OL_CHILD(node, values)) {
-        OlLabel settled = {0}, next = {0};
+        OlLazyLabel settled = {0}, next = {0};
         uint32_t value = ol_translate_expression(translator, operand, OL_NONE);
         if (ol_node_next(operand))
             ol_put_branch(translator, value, node->op == OL_OP_OR ? &settled : &next,

@@ -41,7 +41,7 @@ static PyObject *graft_constant(Grafter *grafter, PyObject *constant, PyCodeObje
     Py_DECREF(key);
     if (twin)
         return Py_NewRef(twin);
-    const OlSite *site = ol_placeholder_site(&grafter->source->sites, constant);
+    const OlGuardSite *site = ol_placeholder_site(&grafter->source->sites, constant);
     if (site)
         return Py_XNewRef(
             (PyObject *)ol_guard_new(grafter->host, grafter->source, site, requested));

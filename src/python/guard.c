@@ -6,7 +6,7 @@ enum {
     PAUSE_VISITS = 64, /* to let pass while the device may not be used */
 };
 
-OlGuard *ol_guard_new(OlHost *host, OlSource *source, const OlSite *site, bool requested)
+OlGuard *ol_guard_new(OlHost *host, OlSource *source, const OlGuardSite *site, bool requested)
 {
     OlGuard *guard = (OlGuard *)PyType_GenericAlloc(&ol_guard_type, 0);
     if (!guard)
@@ -82,7 +82,7 @@ static OlVisit give_up(OlGuard *guard, const OlFrame *frame, OlObstacle obstacle
     return OL_VISIT_HOST;
 }
 
-static OlOffload *new_offload(OlRecord *record, OlTranslation *translation)
+static OlOffload *new_offload(OlRecord *record, OlPyTranslation *translation)
 {
     OlOffload *offload = malloc(sizeof *offload);
     if (!offload) {
@@ -102,7 +102,7 @@ static OlOffload *new_offload(OlRecord *record, OlTranslation *translation)
 static OlObstacle translate(OlGuard *guard, const OlFrame *frame)
 {
     OlHost *host = guard->host;
-    const OlSite *site = guard->site;
+    const OlGuardSite *site = guard->site;
     OlObstacle obstacle = {OL_REASON_MEMORY, site->node->line};
     if (!guard->record)
         guard->record =
@@ -114,7 +114,7 @@ static OlObstacle translate(OlGuard *guard, const OlFrame *frame)
     if (++guard->translations > MAX_TRANSLATIONS)
         return (OlObstacle){OL_REASON_ASSUMPTION, site->node->line};
     host->translating = true;
-    OlTranslation *translation =
+    OlPyTranslation *translation =
         ol_translate_frame(&host->sources, guard->source, site, frame, &obstacle);
     host->translating = false;
     if (translation)

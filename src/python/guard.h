@@ -8,7 +8,7 @@
 
 /* A translation in the runtime's hands. Its guard holds it, and so does each call in progress. */
 typedef struct {
-    OlTranslation *translation;
+    OlPyTranslation *translation;
     OlUnit *unit;
     uint32_t holders;
 } OlOffload;
@@ -31,7 +31,7 @@ typedef struct OlGuard {
 
     OlHost *host;
     OlSource *source;
-    const OlSite *site;
+    const OlGuardSite *site;
     PyCodeObject *code; /* that holds it */
     bool requested;     /* by the decorator */
 
@@ -48,7 +48,7 @@ typedef enum { OL_VISIT_RAISED = -1, OL_VISIT_HOST, OL_VISIT_DONE } OlVisit;
 /* guard.c */
 
 /* The host owns it. NULL with an exception. */
-OlGuard *ol_guard_new(OlHost *host, OlSource *source, const OlSite *site, bool requested);
+OlGuard *ol_guard_new(OlHost *host, OlSource *source, const OlGuardSite *site, bool requested);
 /* The guard that is a code object's constant, or NULL if that is something else. */
 OlGuard *ol_code_guard(PyCodeObject *code, Py_ssize_t constant);
 /* A visit at which the countdown has run out. The cursor is for a `for` loop, else NULL. */

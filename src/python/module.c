@@ -45,7 +45,7 @@ static PyObject *stats(PyObject *module, PyObject *unused)
     return close_buffer(&buffer, written);
 }
 
-static bool dump_translation(FILE *out, const OlTranslation *translation, PyObject *objects,
+static bool dump_translation(FILE *out, const OlPyTranslation *translation, PyObject *objects,
                              OlDump request, OlError *error)
 {
     OlValue arguments[OL_MAX_INPUTS] = {0};
@@ -73,7 +73,7 @@ static PyObject *dump(PyObject *module, PyObject *arguments)
     request.stage = stage;
     request.dot = dot;
     OlObstacle obstacle;
-    OlTranslation *translation =
+    OlPyTranslation *translation =
         ol_translate_function(&ol_host_of(module)->sources, function, &obstacle);
     if (!translation)
         return PyErr_Format(PyExc_ValueError, "it stays on the host: %s",

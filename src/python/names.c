@@ -152,7 +152,7 @@ static bool same_place(const OlPlace *a, const OlPlace *b)
 
 void ol_assume(OlTranslator *translator, OlPlace place, PyObject *object)
 {
-    OlTranslation *translation = translator->translation;
+    OlPyTranslation *translation = translator->translation;
     OL_EACH(assumption, translation->assumptions)
         if (same_place(&assumption->place, &place))
             return;
@@ -212,7 +212,7 @@ PyObject *ol_resolve_static(OlTranslator *translator, const OlNode *node)
 
 static uint32_t read_varying(OlTranslator *translator, OlPlace place, uint32_t result)
 {
-    OlTranslation *translation = translator->translation;
+    OlPyTranslation *translation = translator->translation;
     uint32_t at = translation->parameter_count;
     while (at < translation->inputs.count &&
            !same_place(&translation->inputs.items[at].place, &place))

@@ -9,7 +9,7 @@ enum { DEPTH_MARGIN = 4 + OL_MAX_TUPLE_DEPTH };
 
 typedef struct {
     OlCall call;
-    const OlTranslation *translation;
+    const OlPyTranslation *translation;
     PyThreadState *thread;
     const OlFrame *frame;
     PyObject **passed; /* each input's object at the start */
@@ -36,7 +36,7 @@ static bool publish_variable(Offer *offer, uint32_t index)
 /* No finalizer can see half of this, because the objects passed in are still held. */
 static bool publish(Offer *offer)
 {
-    const OlTranslation *translation = offer->translation;
+    const OlPyTranslation *translation = offer->translation;
     for (uint32_t i = 0; offer->call.state && i < translation->parameter_count; i++)
         if (translation->inputs.items[i].written && !publish_variable(offer, i))
             return false;
@@ -45,7 +45,7 @@ static bool publish(Offer *offer)
 
 static bool is_undisturbed(const Offer *offer)
 {
-    const OlTranslation *translation = offer->translation;
+    const OlPyTranslation *translation = offer->translation;
     for (uint32_t i = 0; i < translation->inputs.count; i++) {
         const OlInput *input = &translation->inputs.items[i];
         if (ol_place_read(&input->place, offer->frame) !=
@@ -112,7 +112,7 @@ static OlOutcome conclude(Offer *offer, OlReason reason)
 OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFrame *frame)
 {
     static const OlValue foreign = {.type = OL_VALUE_FOREIGN};
-    const OlTranslation *translation = offload->translation;
+    const OlPyTranslation *translation = offload->translation;
     int depth_left = ol_thread_depth_left(thread) - DEPTH_MARGIN;
     if (depth_left < 0)
         return (OlOutcome){.visit = OL_VISIT_HOST};

@@ -71,22 +71,22 @@ uint32_t ol_put_fail(OlTranslator *translator, const OlNode *at, OlReason reason
                   (OlInstruction){.op = OL_OP_FAIL, .line = at->line, .immediates = {reason}});
 }
 
-static uint32_t use_label(OlTranslator *translator, OlLabel *label)
+static uint32_t use_label(OlTranslator *translator, OlLazyLabel *label)
 {
     if (!label->number)
         label->number = ol_build_label(translator->builder) + 1;
     return label->number - 1;
 }
 
-void ol_put_jump(OlTranslator *translator, OlLabel *label)
+void ol_put_jump(OlTranslator *translator, OlLazyLabel *label)
 {
     if (translator->reachable)
         ol_put(translator,
                (OlInstruction){.op = OL_OP_JUMP, .immediates = {use_label(translator, label)}});
 }
 
-void ol_put_branch(OlTranslator *translator, uint32_t condition, OlLabel *if_true,
-                   OlLabel *if_false)
+void ol_put_branch(OlTranslator *translator, uint32_t condition, OlLazyLabel *if_true,
+                   OlLazyLabel *if_false)
 {
     if (translator->reachable)
         ol_put(translator, (OlInstruction){.op = OL_OP_BRANCH,
@@ -96,7 +96,7 @@ void ol_put_branch(OlTranslator *translator, uint32_t condition, OlLabel *if_tru
                                                           use_label(translator, if_false)}});
 }
 
-void ol_put_label(OlTranslator *translator, OlLabel *label)
+void ol_put_label(OlTranslator *translator, OlLazyLabel *label)
 {
     translator->reachable |= label->number != 0;
     if (translator->reachable)

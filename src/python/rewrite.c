@@ -13,7 +13,7 @@ typedef struct {
     PyObject *classes; /* the _ast module */
     PyObject *made;    /* a list that owns the new objects */
     PyObject *model;   /* the node whose position they take */
-    OlSiteVec sites;
+    OlGuardSiteVec sites;
 } Rewriter;
 
 static void require(Rewriter *rewriter, bool success)
@@ -68,7 +68,7 @@ static PyObject *guard(Rewriter *rewriter)
                 PyBytes_FromFormat("%s%u", placeholder_prefix, rewriter->sites.count - 1));
 }
 
-const OlSite *ol_placeholder_site(const OlSiteVec *sites, PyObject *constant)
+const OlGuardSite *ol_placeholder_site(const OlGuardSiteVec *sites, PyObject *constant)
 {
     size_t length = sizeof placeholder_prefix - 1;
     if (!PyBytes_Check(constant) ||
@@ -128,7 +128,7 @@ static void guard_loop_head(Rewriter *rewriter, const OlNode *loop)
 }
 
 /* When the device ends a loop, however it does, the host goes on to the else clause. */
-static void guard_loop(Rewriter *rewriter, const OlNode *loop, OlSite *site)
+static void guard_loop(Rewriter *rewriter, const OlNode *loop, OlGuardSite *site)
 {
     guard_loop_head(rewriter, loop);
     PyObject *orelse = get(rewriter, loop->original, "orelse");
@@ -175,7 +175,7 @@ static void consider(Rewriter *rewriter, const OlNode *node, const OlNode *scope
     if (obstacle.reason && rewriter->guarding == OL_GUARD_LIKELY)
         return;
     uint32_t index =
-        OL_PUSH(rewriter->arena, rewriter->sites, (OlSite){node, function, obstacle, false});
+        OL_PUSH(rewriter->arena, rewriter->sites, (OlGuardSite){node, function, obstacle, false});
     if (ol_node_is_loop(node))
         guard_loop(rewriter, node, &rewriter->sites.items[index]);
     else
@@ -195,7 +195,7 @@ static void release(void *object)
     Py_XDECREF((PyObject *)object);
 }
 
-OlSiteVec ol_rewrite(OlArena *arena, const OlNode *module, OlGuarding guarding)
+OlGuardSiteVec ol_rewrite(OlArena *arena, const OlNode *module, OlGuarding guarding)
 {
     Rewriter rewriter = {
         .arena = arena, .module = module, .guarding = guarding, .made = PyList_New(0)};

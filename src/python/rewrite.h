@@ -28,13 +28,13 @@ typedef struct {
     const OlNode *function; /* the node itself, or what holds the loop; NULL at module level */
     OlObstacle obstacle;    /* the survey's */
     bool asks_broke;
-} OlSite;
+} OlGuardSite;
 
-typedef OL_VEC(OlSite) OlSiteVec;
+typedef OL_VEC(OlGuardSite) OlGuardSiteVec;
 
 /* A stage in the arena, which changes the nodes' originals. Each G is a placeholder. */
-OlSiteVec ol_rewrite(OlArena *arena, const OlNode *module, OlGuarding guarding);
+OlGuardSiteVec ol_rewrite(OlArena *arena, const OlNode *module, OlGuarding guarding);
 /* The site that a constant stands for, or NULL. */
-const OlSite *ol_placeholder_site(const OlSiteVec *sites, PyObject *constant);
+const OlGuardSite *ol_placeholder_site(const OlGuardSiteVec *sites, PyObject *constant);
 
 #endif

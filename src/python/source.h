@@ -13,7 +13,7 @@ typedef struct {
     PyObject *plain;   /* the module's code, as Python compiles it */
     PyObject *marked;  /* the same with placeholders for guards; NULL if there are no sites */
     PyObject *guarded; /* the same with the guards, once that is wanted */
-    OlSiteVec sites;
+    OlGuardSiteVec sites;
     PyObject *definitions; /* a dict from name and first line to a node's address */
     PyObject *varying;     /* a set of the names that are not to be taken for constants */
 } OlSource;

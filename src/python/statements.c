@@ -105,7 +105,7 @@ static void unbind(OlTranslator *translator, const OlNode *targets)
 
 static void translate_if(OlTranslator *translator, const OlNode *node)
 {
-    OlLabel then = {0}, otherwise = {0}, end = {0};
+    OlLazyLabel then = {0}, otherwise = {0}, end = {0};
     ol_translate_condition(translator, OL_CHILD(node, test), &then, &otherwise);
     ol_put_label(translator, &then);
     translate_statements(translator, OL_CHILD(node, body));
@@ -118,7 +118,7 @@ static void translate_if(OlTranslator *translator, const OlNode *node)
 
 static void translate_assert(OlTranslator *translator, const OlNode *node)
 {
-    OlLabel holds = {0}, fails = {0};
+    OlLazyLabel holds = {0}, fails = {0};
     if (translator->sources->strips_asserts)
         return;
     ol_translate_condition(translator, OL_CHILD(node, test), &holds, &fails);
@@ -188,7 +188,7 @@ static Counter start_range(OlTranslator *translator, const OlNode *call, uint32_
         bounds[2] = ol_put_word(translator, 1);
     int direction = literal_direction(translator, call);
     if (!direction) {
-        OlLabel moves = {0}, stands = {0};
+        OlLazyLabel moves = {0}, stands = {0};
         ol_put_branch(translator, bounds[2], &moves, &stands);
         ol_put_label(translator, &stands);
         ol_put_fail(translator, call, OL_REASON_DOMAIN);
@@ -231,7 +231,7 @@ static Counter resume_counter(OlTranslator *translator, const OlNode *iterable)
 }
 
 static void branch_on_counter(OlTranslator *translator, const Counter *counter, OlOp comparison,
-                              OlLabel *more, OlLabel *done)
+                              OlLazyLabel *more, OlLazyLabel *done)
 {
     ol_put_branch(translator,
                   ol_put_binary(translator, comparison, OL_NONE, counter->position, counter->limit),
@@ -239,9 +239,9 @@ static void branch_on_counter(OlTranslator *translator, const Counter *counter, 
 }
 
 static void step_counter(OlTranslator *translator, const Counter *counter, const OlNode *target,
-                         OlLabel *done)
+                         OlLazyLabel *done)
 {
-    OlLabel up = {0}, down = {0}, more = {0};
+    OlLazyLabel up = {0}, down = {0}, more = {0};
     if (counter->ascending != OL_NONE) {
         ol_put_branch(translator, counter->ascending, &up, &down);
         ol_put_label(translator, &down);
@@ -258,11 +258,11 @@ static void step_counter(OlTranslator *translator, const Counter *counter, const
 }
 
 /* Emits the trips, and goes on where they have run out. A break goes to the loop's exit. */
-static void translate_trips(OlTranslator *translator, const OlNode *node, OlLoop *loop)
+static void translate_trips(OlTranslator *translator, const OlNode *node, OlLoopLabels *loop)
 {
     bool is_outer = node == translator->scope.node;
     Counter counter = {0};
-    OlLabel body = {0}, done = {0};
+    OlLazyLabel body = {0}, done = {0};
     if (node->kind == OL_NODE_For)
         counter = (is_outer ? resume_counter : start_counter)(translator, OL_CHILD(node, iter));
     ol_put_label(translator, &loop->head);
@@ -273,7 +273,7 @@ static void translate_trips(OlTranslator *translator, const OlNode *node, OlLoop
     else
         ol_translate_condition(translator, OL_CHILD(node, test), &body, &done);
     ol_put_label(translator, &body);
-    OlLoop *enclosing = translator->loop;
+    OlLoopLabels *enclosing = translator->loop;
     translator->loop = loop;
     translate_statements(translator, OL_CHILD(node, body));
     translator->loop = enclosing;
@@ -284,7 +284,7 @@ static void translate_trips(OlTranslator *translator, const OlNode *node, OlLoop
 
 static void translate_loop(OlTranslator *translator, const OlNode *node)
 {
-    OlLoop loop = {0};
+    OlLoopLabels loop = {0};
     translate_trips(translator, node, &loop);
     translate_statements(translator, OL_CHILD(node, orelse));
     ol_put_label(translator, &loop.exit);
@@ -347,7 +347,7 @@ void ol_translate_function_body(OlTranslator *translator)
 
 void ol_translate_outer_loop(OlTranslator *translator)
 {
-    OlLoop loop = {0};
+    OlLoopLabels loop = {0};
     translate_trips(translator, translator->scope.node, &loop);
     ol_put_unary(translator, OL_OP_LEAVE, OL_NONE, ol_put_word(translator, OL_EXIT_END));
     ol_put_label(translator, &loop.exit);

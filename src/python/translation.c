@@ -25,7 +25,7 @@ bool ol_place_write(const OlPlace *place, const OlFrame *frame, PyObject *object
     }
 }
 
-void ol_translation_discard(OlTranslation *translation)
+void ol_translation_discard(OlPyTranslation *translation)
 {
     if (translation->module)
         ol_module_free(translation->module);
@@ -34,7 +34,7 @@ void ol_translation_discard(OlTranslation *translation)
     free(translation);
 }
 
-static bool is_unchanged(const OlCallee *callee)
+static bool is_unchanged(const OlAssumedCallee *callee)
 {
     const PyFunctionObject *function = callee->function;
     return (function->func_code == callee->code || function->func_code == callee->plain) &&
@@ -42,7 +42,7 @@ static bool is_unchanged(const OlCallee *callee)
            function->func_kwdefaults == callee->keyword_defaults;
 }
 
-bool ol_translation_holds(const OlTranslation *translation, const OlFrame *frame)
+bool ol_translation_holds(const OlPyTranslation *translation, const OlFrame *frame)
 {
     if (frame->globals != translation->globals || frame->builtins != translation->builtins)
         return false;
@@ -57,7 +57,8 @@ bool ol_translation_holds(const OlTranslation *translation, const OlFrame *frame
     return true;
 }
 
-void ol_translation_learn(const OlTranslation *translation, const OlFrame *frame, OlSource *source)
+void ol_translation_learn(const OlPyTranslation *translation, const OlFrame *frame,
+                          OlSource *source)
 {
     OL_EACH(assumption, translation->assumptions) {
         const OlPlace *place = &assumption->place;

@@ -59,7 +59,7 @@ typedef struct {
     PyFunctionObject *function;
     PyObject *code, *plain; /* either will do */
     PyObject *defaults, *keyword_defaults;
-} OlCallee;
+} OlAssumedCallee;
 
 typedef struct {
     OlArena arena;
@@ -70,20 +70,23 @@ typedef struct {
     uint32_t parameter_count;
     bool is_loop;
     OL_VEC(OlAssumption) assumptions;
-    OL_VEC(OlCallee) callees;
-} OlTranslation;
+    OL_VEC(OlAssumedCallee) callees;
+} OlPyTranslation;
 
 /* These translate against the program as it is now, and give NULL and the obstacle if they cannot.
  * The first takes the function or loop at whose head the frame stands. */
-OlTranslation *ol_translate_frame(OlSources *sources, const OlSource *source, const OlSite *site,
-                                  const OlFrame *frame, OlObstacle *obstacle);
-OlTranslation *ol_translate_function(OlSources *sources, PyObject *function, OlObstacle *obstacle);
-void ol_translation_discard(OlTranslation *translation);
+OlPyTranslation *ol_translate_frame(OlSources *sources, const OlSource *source,
+                                    const OlGuardSite *site, const OlFrame *frame,
+                                    OlObstacle *obstacle);
+OlPyTranslation *ol_translate_function(OlSources *sources, PyObject *function,
+                                       OlObstacle *obstacle);
+void ol_translation_discard(OlPyTranslation *translation);
 
 /* Whether all that it assumes is true for this frame. */
-bool ol_translation_holds(const OlTranslation *translation, const OlFrame *frame);
+bool ol_translation_holds(const OlPyTranslation *translation, const OlFrame *frame);
 /* Notes the names that have changed, so that the next translation passes them in each run. */
-void ol_translation_learn(const OlTranslation *translation, const OlFrame *frame, OlSource *source);
+void ol_translation_learn(const OlPyTranslation *translation, const OlFrame *frame,
+                          OlSource *source);
 
 /* A string as UTF-8, with what cannot be encoded escaped: new bytes, or NULL with an exception. */
 PyObject *ol_printable(PyObject *string);

@@ -70,7 +70,7 @@ static uint32_t find_scope(const OlTranslator *translator, const OlScope *wanted
 
 static void assume_callee(OlTranslator *translator, PyFunctionObject *function)
 {
-    OlTranslation *translation = translator->translation;
+    OlPyTranslation *translation = translator->translation;
     OL_EACH(callee, translation->callees)
         if (callee->function == function)
             return;
@@ -78,9 +78,9 @@ static void assume_callee(OlTranslator *translator, PyFunctionObject *function)
         ol_sources_plain(translator->sources, (PyCodeObject *)function->func_code);
     ol_keep(translator, (PyObject *)function);
     OL_PUSH(translator->arena, translation->callees,
-            (OlCallee){function, ol_keep(translator, function->func_code), (PyObject *)plain,
-                       ol_keep(translator, function->func_defaults),
-                       ol_keep(translator, function->func_kwdefaults)});
+            (OlAssumedCallee){function, ol_keep(translator, function->func_code), (PyObject *)plain,
+                              ol_keep(translator, function->func_defaults),
+                              ol_keep(translator, function->func_kwdefaults)});
 }
 
 uint32_t ol_declare_callee(OlTranslator *translator, PyFunctionObject *function, OlReason *reason)
@@ -167,10 +167,10 @@ static void function_stage(OlArena *arena, void *context)
     translate_scopes(translator);
 }
 
-static OlTranslation *run(OlTranslator *translator, void (*stage)(OlArena *, void *),
-                          OlObstacle *obstacle)
+static OlPyTranslation *run(OlTranslator *translator, void (*stage)(OlArena *, void *),
+                            OlObstacle *obstacle)
 {
-    OlTranslation *translation = calloc(1, sizeof *translation);
+    OlPyTranslation *translation = calloc(1, sizeof *translation);
     translator->obstacle.reason = OL_REASON_MEMORY;
     *obstacle = translator->obstacle;
     if (!translation)
@@ -201,8 +201,9 @@ static OlTranslation *run(OlTranslator *translator, void (*stage)(OlArena *, voi
     return NULL;
 }
 
-OlTranslation *ol_translate_frame(OlSources *sources, const OlSource *source, const OlSite *site,
-                                  const OlFrame *frame, OlObstacle *obstacle)
+OlPyTranslation *ol_translate_frame(OlSources *sources, const OlSource *source,
+                                    const OlGuardSite *site, const OlFrame *frame,
+                                    OlObstacle *obstacle)
 {
     OlTranslator translator = {
         .sources = sources,
@@ -213,7 +214,7 @@ OlTranslation *ol_translate_frame(OlSources *sources, const OlSource *source, co
     return run(&translator, frame_stage, obstacle);
 }
 
-OlTranslation *ol_translate_function(OlSources *sources, PyObject *function, OlObstacle *obstacle)
+OlPyTranslation *ol_translate_function(OlSources *sources, PyObject *function, OlObstacle *obstacle)
 {
     FunctionRequest request = {{.sources = sources}, (PyFunctionObject *)function};
     return run(&request.translator, function_stage, obstacle);

@@ -22,17 +22,17 @@ typedef struct {
 /* Zero until it is first used. */
 typedef struct {
     uint32_t number;
-} OlLabel;
+} OlLazyLabel;
 
-typedef struct OlLoop {
-    OlLabel head, exit;
-} OlLoop;
+typedef struct OlLoopLabels {
+    OlLazyLabel head, exit;
+} OlLoopLabels;
 
 typedef struct {
     OlSources *sources;
     const OlFrame *frame; /* NULL when a function is translated outside any call */
     PyObject *varying;
-    OlTranslation *translation;
+    OlPyTranslation *translation;
     OlArena *arena; /* the translation's */
     OlBuilder *builder;
     OlObstacle obstacle;
@@ -45,7 +45,7 @@ typedef struct {
     PyObject *declared_globals; /* a set */
     bool has_walrus;
     bool reachable;
-    OlLoop *loop;
+    OlLoopLabels *loop;
 } OlTranslator;
 
 /* translator.c */
@@ -76,10 +76,10 @@ uint32_t ol_put_word(OlTranslator *translator, int64_t word);
 uint32_t ol_put_object(OlTranslator *translator, const OlNode *at, uint32_t result,
                        PyObject *object);
 uint32_t ol_put_fail(OlTranslator *translator, const OlNode *at, OlReason reason);
-void ol_put_jump(OlTranslator *translator, OlLabel *label);
-void ol_put_branch(OlTranslator *translator, uint32_t condition, OlLabel *if_true,
-                   OlLabel *if_false);
-void ol_put_label(OlTranslator *translator, OlLabel *label);
+void ol_put_jump(OlTranslator *translator, OlLazyLabel *label);
+void ol_put_branch(OlTranslator *translator, uint32_t condition, OlLazyLabel *if_true,
+                   OlLazyLabel *if_false);
+void ol_put_label(OlTranslator *translator, OlLazyLabel *label);
 
 /* names.c */
 
@@ -102,8 +102,8 @@ uint32_t ol_translate_expression(OlTranslator *translator, const OlNode *node, u
 uint32_t *ol_translate_list(OlTranslator *translator, const OlNode *first);
 /* As a tuple, even if it is a list display. */
 uint32_t ol_translate_sequence(OlTranslator *translator, const OlNode *node);
-void ol_translate_condition(OlTranslator *translator, const OlNode *node, OlLabel *if_true,
-                            OlLabel *if_false);
+void ol_translate_condition(OlTranslator *translator, const OlNode *node, OlLazyLabel *if_true,
+                            OlLazyLabel *if_false);
 /* A constant, a negated number or a display of those, as an object; else NULL. */
 PyObject *ol_literal(OlTranslator *translator, const OlNode *node);
 
