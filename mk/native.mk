@@ -5,12 +5,10 @@ LLVM_CONFIG ?= $(firstword $(shell command -v llvm-config) \
 PLUGIN = $(BUILD)/offlane-llvm.so
 PLUGIN_OBJECTS = $(call objects,src/native/llvm/*.c src/support/*.c src/backend_svp64/isa.c \
     src/backend_svp64/encode.c)
-LLVM_PARTS = x86codegen x86asmparser passes
-
-# The shared library will do where the static ones are not installed.
-LLVM_LIBS = $(shell $(LLVM_CONFIG) --link-static --ldflags --libs $(LLVM_PARTS) 2>/dev/null && \
-    $(LLVM_CONFIG) --link-static --system-libs | tr ' ' '\n' | grep -Ev 'z3|xml2' || \
-    $(LLVM_CONFIG) --ldflags --libs)
+PLUGIN_LINK = $(CXX) -shared $(LDFLAGS) $(PLUGIN_OBJECTS) -o $@ $(shell $(LLVM_CONFIG) --ldflags) \
+    -Wl,--gc-sections,--as-needed,-z,pack-relative-relocs,--version-script=src/native/llvm/exports.map
+STATIC_LLVM = $(shell $(LLVM_CONFIG) --link-static --libs x86codegen x86asmparser passes) \
+    $(filter-out %z3.so -lxml2,$(shell $(LLVM_CONFIG) --link-static --system-libs))
 
 ifeq ($(and $(LLVM_CONFIG),$(filter x86_64,$(shell uname -m))),)
 $(warning the native device needs x86-64 and llvm-config, from llvm-dev 14 or later; leaving it out)
@@ -21,7 +19,7 @@ endif
 
 $(BUILD)/obj/src/native/llvm/%.o: override CPPFLAGS += -isystem $(shell $(LLVM_CONFIG) --includedir)
 
+# The shared library will do where a static one is missing.
 $(PLUGIN): $(PLUGIN_OBJECTS) src/native/llvm/exports.map
-	$(CXX) -shared $(LDFLAGS) $(PLUGIN_OBJECTS) -o $@ -static-libstdc++ -static-libgcc \
-	    -Wl,--gc-sections,--as-needed,-z,pack-relative-relocs \
-	    -Wl,--version-script=src/native/llvm/exports.map $(LLVM_LIBS)
+	$(PLUGIN_LINK) $(STATIC_LLVM) -static-libstdc++ -static-libgcc || \
+	    $(PLUGIN_LINK) $(shell $(LLVM_CONFIG) --libs) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir)
