@@ -7,7 +7,7 @@ static const OlRange *expected_range(OlArena *arena, const OlRange *seen)
 {
     if (!ol_range_is_signed(seen) && ol_range_fits(seen, OL_SIGNED_WORD))
         return ol_range_of_words(arena, 0, INT64_MAX);
-    return ol_range_of_form(arena, ol_range_form(seen));
+    return ol_range_of_form(arena, ol_form_capped(ol_range_form(seen)));
 }
 
 static OlReason add_ranges(OlArena *arena, OlSignature *signature, OlValue value,
@@ -28,8 +28,7 @@ static OlReason add_ranges(OlArena *arena, OlSignature *signature, OlValue value
                 ol_range_hull(arena, range, ol_range_of_form(arena, ol_observed_form(observed)));
         if (earlier)
             range = ol_range_hull(arena, range, earlier->ranges.items[signature->ranges.count]);
-        range = ol_range_form(range).limbs > OL_MAX_LIMBS ? ol_range_of_form(arena, OL_WIDEST_FORM)
-                                                          : expected_range(arena, range);
+        range = expected_range(arena, range);
     } else if (tag != OL_TAG_FLOAT) {
         range = ol_range_of_words(arena, 0, tag == OL_TAG_BOOL ? 1 : INT64_MAX);
     }

@@ -49,7 +49,8 @@ static void prepare(OlArena *arena, void *context)
     ol_profile_start(arena, &unit->profile, unit->profile.module, unit->profile.function);
     const OlFunction *function = unit->profile.module->functions.items[unit->profile.function];
     unit->reads = ol_bits_new(arena, function->register_names.count);
-    OL_EACH(reg, ol_flow_new(arena, function, false)->blocks.items[0].live)
+    const OlFlow *flow = ol_flow_new(arena, function, false);
+    OL_EACH(reg, flow->blocks.items[0].live)
         ol_bits_add(unit->reads, *reg);
 }
 

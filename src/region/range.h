@@ -53,6 +53,12 @@ uint32_t ol_range_bits(const OlRange *range);
 /* The smallest form that holds it, which is how a value of this range is stored. */
 OlForm ol_range_form(const OlRange *range);
 
+/* Every value stays within the widest signed form, so that the hull of any two does too. */
+static inline OlForm ol_form_capped(OlForm form)
+{
+    return form.limbs < OL_MAX_LIMBS ? form : OL_WIDEST_FORM;
+}
+
 bool ol_form_holds(OlForm form, mpz_srcptr integer);
 /* Between an integer and its limbs. Storing keeps the low limbs of what does not fit. */
 void ol_form_store(OlForm form, mpz_srcptr integer, uint64_t *limbs);

@@ -15,14 +15,14 @@ OlForm ol_observed_form(OlObserved observed)
     if (observed.bits < 64)
         return OL_SIGNED_WORD;
     uint32_t bits = observed.bits + (observed.negative ? 1 + SIGNED_SLACK_BITS : 0);
-    return (OlForm){OL_MIN((bits + 63) / 64, OL_MAX_LIMBS), observed.negative};
+    return ol_form_capped((OlForm){(bits + 63) / 64, observed.negative});
 }
 
 static OlForm with_floor(const OlHints *hints, OlForm form, const OlRange *exact)
 {
-    if (form.limbs >= hints->floor)
-        return form;
-    return (OlForm){hints->floor, ol_range_is_signed(exact)};
+    if (form.limbs < hints->floor)
+        form = (OlForm){hints->floor, ol_range_is_signed(exact)};
+    return ol_form_capped(form);
 }
 
 static uint32_t word_operands(const OlStep *step)
@@ -70,10 +70,10 @@ OlForm ol_speculate_cell(const OlHints *hints, OlSite site, const OlStep *step,
     if (observed.seen)
         form = ol_observed_form(observed);
     else if (step->cell == OL_CELL_SHL)
-        form.limbs = OL_MIN(ol_range_form(step->operands[0].range).limbs + 1, OL_MAX_LIMBS);
+        form.limbs = ol_range_form(step->operands[0].range).limbs + 1;
     form = with_floor(hints, form, exact);
     bool pays = observed.seen && narrowing_pays(step, observed, form, limbs, reduced);
-    return pays || limbs > OL_MAX_LIMBS ? form : no_limit;
+    return pays || !ol_range_fits(exact, OL_WIDEST_FORM) ? form : no_limit;
 }
 
 /* Each end that has moved jumps to the end of the form, or to zero on its way down. */
@@ -106,6 +106,6 @@ const OlRange *ol_speculate_carried(OlArena *arena, const OlHints *hints, OlSite
     const OlRange *allowed = limit->limbs ? ol_range_of_form(arena, form) : NULL;
     const OlRange *range = allowed ? ol_range_meet(arena, exact, allowed) : exact;
     if (range && previous)
-        range = widen(arena, previous, range, form);
+        range = widen(arena, previous, range, ol_form_capped(form));
     return range && allowed ? ol_range_meet(arena, range, allowed) : range;
 }
