@@ -58,7 +58,7 @@ static void mark_words(const OlImage *image, Mark *marks)
         if (!instruction_at(image, marks, at, &insn))
             continue;
         uint32_t target = target_of(image, at, &insn);
-        if (target != OL_NONE)
+        if (target != OL_NONE && target != at)
             marks[target].is_target = true;
         at += insn.prefixed;
     }
@@ -74,8 +74,9 @@ static void print_line(FILE *out, const OlImage *image, const Mark *marks, uint3
     }
     uint32_t target = target_of(image, at, &insn);
     bool labelled = target != OL_NONE && marks[target].starts_instruction;
-    char label[16];
-    snprintf(label, sizeof label, ".L%" PRIx32, 4 * target);
+    char label[16] = ".";
+    if (target != at)
+        snprintf(label, sizeof label, ".L%" PRIx32, 4 * target);
     ol_sv_print(out, &insn, labelled ? label : NULL);
     if (labelled && insn.op == OL_SV_BL && marks[target].opens) {
         fputs("  # ", out);

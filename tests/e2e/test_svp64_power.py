@@ -264,3 +264,26 @@ def test_execution_agrees_with_qemu(offlane, tmp_path, device):
     actual = ports_on_device(offlane, device, image, [0])[: len(trials)]
     assert all(expected)
     assert [code for (code, _), a, b in zip(trials, actual, expected, strict=True) if a != b] == []
+
+
+def test_an_exported_region_runs_on_qemu(offlane, write, tmp_path):
+    source = write("""
+        def halve_or_triple(n):
+            return 3 * n + 1 if n % 2 else n // 2
+
+        def collatz(n):
+            steps = 0
+            while n != 1:
+                n = halve_or_triple(n)
+                steps += 1
+            return steps + 0x123456789ABCDEF
+    """)
+    image, reassembled = tmp_path / "image.o", tmp_path / "reassembled.o"
+    assert offlane("dump", "--stage", "elf", "-o", image, source, "collatz", 7).stderr == ""
+    text = offlane("dump", "--stage", "asm", source, "collatz", 7).stdout
+    offlane("asm", "-", "-o", reassembled, input=text)
+    assert reassembled.read_bytes() == image.read_bytes()
+    expected = [27, 111 + 0x123456789ABCDEF]
+    assert ports_on_qemu(image, "collatz", [27])[:2] == expected
+    for device in ("sim", "native"):
+        assert ports_on_device(offlane, device, image, [27])[:2] == expected
