@@ -1,7 +1,9 @@
 # Everything is built under $(BUILD). `make DEBUG=1 BUILD=build/debug` runs the verifiers between passes.
 BUILD ?= build
-# The Python for tests and benchmarks. Debian's is optimised, and sees Debian's pytest.
-export PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+# A plain build is for the user's python3. Tests and timings take the system's where there is one,
+# as Debian's is optimised and sees Debian's pytest.
+SYSTEM_PYTHON = $(if $(filter test e2e demo bench,$(MAKECMDGOALS)),$(wildcard /usr/bin/python3))
+export PYTHON ?= $(or $(SYSTEM_PYTHON),python3)
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Werror -fPIC -fvisibility=hidden -ffp-contract=off
 override CPPFLAGS += -Isrc -D_GNU_SOURCE $(if $(DEBUG),-DOL_DEBUG)

@@ -11,12 +11,13 @@ test: unit
 demo: all
 	@$(PYTHON) -B bench/demo.py $(BUILD)/offlane examples/elliptic_factor.py
 
-# BENCH takes filters and options: `make bench BENCH=--help`.
+# BENCH takes filters and options (`make bench BENCH=--help`); without it the simulator follows.
 bench: all
 	@$(PYTHON) -B bench/compare.py --offlane $(BUILD)/offlane $(BENCH)
+	$(if $(BENCH),,@echo && $(MAKE) --no-print-directory bench-simulator)
 
 C_FILES = $(shell find src tests bench -name '*.[ch]')
-TIDY_CHECKS = $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter-out bench/%,$(filter %.c,$(C_FILES))))
+TIDY_CHECKS = $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter-out bench/workloads/%,$(filter %.c,$(C_FILES))))
 
 lint: lint-format lint-python $(TIDY_CHECKS)
 
@@ -35,5 +36,4 @@ $(BUILD)/obj/%.tidy: %.c .clang-tidy
 	clang-tidy --quiet $< -- -std=gnu11 -fno-caret-diagnostics $(CPPFLAGS) $(TIDY_INCLUDES)
 	@touch $@
 
-TIDY_INCLUDES = -Itests -isystem $(shell $(LLVM_CONFIG) --includedir) \
-    -isystem $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
+TIDY_INCLUDES = -Itests -isystem $(shell $(LLVM_CONFIG) --includedir) -isystem $(PYTHON_INCLUDE)

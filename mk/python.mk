@@ -1,6 +1,5 @@
 # The Python package, in $(BUILD)/python. Each `make PYTHON=...` adds the extension for one more
 # version of CPython.
-PYTHON ?= python3
 PYTHON_FACTS := $(shell $(PYTHON) -c 'import sysconfig as s; \
 	print(s.get_config_var("SOABI"), s.get_path("include"))')
 PYTHON_ABI = $(word 1,$(PYTHON_FACTS))
