@@ -78,6 +78,7 @@ void ol_lane_add(OlLaneBuilder *b, OlLaneInstruction instruction, const OlLaneTy
             ol_arena_fail(b->arena, OL_ERROR_INTERNAL, "lane IR: operand %u of %s is missing", i,
                           ol_lane_ops[instruction.op].name);
     }
+    uint32_t result_count = instruction.result_count;
     instruction.operands = OL_COPY(b->arena, instruction.operands, instruction.operand_count);
     if (ol_lane_simplify(b, &instruction, types, results))
         return;
@@ -86,7 +87,7 @@ void ol_lane_add(OlLaneBuilder *b, OlLaneInstruction instruction, const OlLaneTy
     OlLaneBlock *block = &b->function->blocks.items[b->block];
     instruction.origin = b->origin;
     instruction.result = b->sites.count;
-    for (uint32_t i = 0; i < instruction.result_count; i++)
+    for (uint32_t i = 0; i < result_count; i++)
         results[i] = new_value(b, types[i], (OlLaneSite){b->block, block->code.count});
     OL_PUSH(b->arena, block->code, instruction);
     if (ol_lane_ops[instruction.op].effect == OL_LANE_ENDS)

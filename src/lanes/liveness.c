@@ -3,7 +3,7 @@
 #include "lanes/liveness.h"
 
 typedef struct {
-    uint32_t block, next; /* next counts from 1, and 0 ends the list */
+    uint32_t block, next; /* use 0 ends every list */
 } Use;
 
 typedef struct {
@@ -37,7 +37,7 @@ static void scan_block(Analysis *analysis, uint32_t number)
             if (analysis->result.homes[value] == number || ol_bits_has(analysis->constants, value))
                 continue;
             Use use = {number, analysis->first_use[value]};
-            analysis->first_use[value] = OL_PUSH(analysis->arena, analysis->uses, use) + 1;
+            analysis->first_use[value] = OL_PUSH(analysis->arena, analysis->uses, use);
         }
         for (uint32_t i = 0; i < instruction->result_count; i++)
             define(analysis, instruction->result + i, number, instruction->op == OL_LANE_CONST);
@@ -46,8 +46,8 @@ static void scan_block(Analysis *analysis, uint32_t number)
 
 static void spread(Analysis *analysis, OlLane value, OlIndexVec *live_into)
 {
-    for (uint32_t at = analysis->first_use[value]; at; at = analysis->uses.items[at - 1].next)
-        OL_PUSH(analysis->arena, *live_into, analysis->uses.items[at - 1].block);
+    for (uint32_t at = analysis->first_use[value]; at; at = analysis->uses.items[at].next)
+        OL_PUSH(analysis->arena, *live_into, analysis->uses.items[at].block);
     while (live_into->count) {
         uint32_t block = live_into->items[--live_into->count];
         OL_EACH(from, analysis->graph->nodes[block].predecessors) {
@@ -98,6 +98,7 @@ OlLaneLiveness ol_lane_liveness(OlArena *arena, const OlLaneFunction *function,
                                     OL_NEW(arena, uint32_t, count), OL_NEW(arena, uint32_t, count)},
                          .constants = ol_bits_new(arena, count),
                          .first_use = OL_NEW(arena, uint32_t, count)};
+    OL_PUSH(arena, analysis.uses, (Use){0, 0});
     OL_EACH(block, graph->order)
         scan_block(&analysis, *block);
     OlIndexVec live_into = {0};
