@@ -6,7 +6,7 @@
 enum {
     WORD_BYTES = sizeof(uint64_t),
     FRAME_ALIGNMENT = 16,
-    POOL_BUCKETS = 512,
+    BUCKETS = 509, /* of each cache; a prime */
     MAX_CONSTANTS = (OL_PORTS_BASE - OL_CONSTANTS_BASE) / WORD_BYTES,
     MAX_CODE_WORDS = 1 << 23, /* all that `b` can span */
 };
@@ -31,7 +31,7 @@ typedef struct {
     OlArena *arena;
     OlImage *image;
     FixupVec calls;
-    uint32_t pool[POOL_BUCKETS]; /* by hash, where a run of constants was last put */
+    uint32_t pool[BUCKETS]; /* by hash, where a run of constants was last put */
     /* The rest is for the function in hand. */
     const OlMachine *machine;
     uint32_t spill_offset, frame_bytes;
@@ -39,6 +39,7 @@ typedef struct {
     OlIndexVec labels; /* places in the code; the first ones are the blocks' */
     FixupVec branches;
     OL_VEC(Stub) stubs;
+    uint32_t declines[BUCKETS]; /* by code, the stub that was last made */
 } Emitter;
 
 /* Instructions */
@@ -176,12 +177,14 @@ static void put_decline(Emitter *e, uint32_t code)
     PUT(e, B, 0); /* never reached; it shows that nothing is live */
 }
 
+/* Guards with one code share a stub. */
 static void put_guard(Emitter *e, const OlMachineStep *step)
 {
-    Stub last = e->stubs.count ? e->stubs.items[e->stubs.count - 1] : (Stub){0};
-    if (last.resume != OL_NONE || last.code != step->immediate)
-        OL_PUSH(e->arena, e->stubs, (Stub){new_label(e), step->immediate, OL_NONE});
-    put_branch(e, step->test, e->stubs.items[e->stubs.count - 1].label);
+    uint32_t *index = &e->declines[step->immediate % BUCKETS];
+    Stub known = *index < e->stubs.count ? e->stubs.items[*index] : (Stub){0};
+    if (known.resume != OL_NONE || known.code != step->immediate)
+        *index = OL_PUSH(e->arena, e->stubs, (Stub){new_label(e), step->immediate, OL_NONE});
+    put_branch(e, step->test, e->stubs.items[*index].label);
 }
 
 static void put_fuel(Emitter *e, int32_t units)
@@ -214,7 +217,7 @@ static uint32_t pool_constants(Emitter *e, const uint64_t *numbers, uint32_t cou
     uint64_t hash = 0;
     for (uint32_t i = 0; i < count; i++)
         hash = (hash ^ numbers[i] ^ numbers[i] >> 32) * UINT64_C(0x9E3779B97F4A7C15) + 1;
-    uint32_t *at = &e->pool[(hash >> 32) % POOL_BUCKETS];
+    uint32_t *at = &e->pool[(hash >> 32) % BUCKETS];
     OlImage *image = e->image;
     if (*at + count > image->constants.count ||
         memcmp(image->constants.items + *at, numbers, count * sizeof *numbers) != 0) {

@@ -187,6 +187,18 @@ static void a_carry_is_saved_only_when_ca_is_needed(void **state)
     assert_int_equal(trial.counts[OL_SV_ADDZE], 1);
 }
 
+static void guards_with_one_code_share_a_stub(void **state)
+{
+    (void)state;
+    Trial trial = compiled(MAIN "%a: w1 = load ports+0\n"
+                                "%b: w1 = add_checked %a, %a, 7\n"
+                                "%c: w1 = mul_checked %a, %b, 8\n"
+                                "%d: w1 = sub_checked %a, %c, 7\n"
+                                "store ports+8 %d\n"
+                                "return\n");
+    assert_int_equal(trial.counts[OL_SV_SC], 2);
+}
+
 static void a_range_is_spilled_whole_across_a_call(void **state)
 {
     (void)state;
@@ -396,6 +408,7 @@ int main(void)
         cmocka_unit_test(a_256_bit_product_takes_16_instructions),
         cmocka_unit_test(a_loop_keeps_its_values_in_place_and_sets_the_length_once),
         cmocka_unit_test(a_carry_is_saved_only_when_ca_is_needed),
+        cmocka_unit_test(guards_with_one_code_share_a_stub),
         cmocka_unit_test(a_range_is_spilled_whole_across_a_call),
         cmocka_unit_test(cycles_of_moves_pass_through_registers_and_slots),
         cmocka_unit_test(overlapping_copies_go_in_the_right_direction),
