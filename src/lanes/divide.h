@@ -8,12 +8,12 @@ typedef struct {
     OlNumber quotient, remainder;
 } OlDivided;
 
-/* A divisor with a word other than zero at its top, and its reciprocal. */
+/* A usable divisor and its reciprocal. */
 typedef struct {
     OlNumber value;
     OlLane reciprocal;        /* (2^(W * (dividend_length + 1)) - 1) / value */
     uint32_t dividend_length; /* the longest that it serves */
-    OlLane usable;            /* a word: 0 if the divisor is not such, and the rest means nothing */
+    OlLane usable; /* a word: 0 if the divisor was not usable, and the rest means nothing */
 } OlDivisor;
 
 /* A part that nobody wants is NULL, and comes back as anything. */
@@ -28,7 +28,9 @@ OlDivided ol_routine_divide(OlLaneBuilder *b, const OlDivision *division);
 
 /* reduce.c: division by a divisor that is constant or prepared. Dividends are not negative. */
 
-bool ol_barrett_pays(uint32_t dividend_length, uint32_t divisor_length);
+/* The members that a reciprocal serves: those that are positive and not much shorter than the
+ * longest. It may be empty. */
+const OlRange *ol_usable_divisors(OlLaneBuilder *b, const OlRange *range);
 /* The routine of RECIPROCAL. It gives NULL where nothing would be gained. */
 const OlDivisor *ol_prepare_divisor(OlLaneBuilder *b, OlNumber m, uint32_t dividend_length);
 OlDivided ol_divide_barrett(OlLaneBuilder *b, OlNumber x, const OlDivisor *divisor,

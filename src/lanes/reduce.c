@@ -15,48 +15,62 @@ static uint32_t reciprocal_length(uint32_t dividend_length, uint32_t divisor_len
     return dividend_length - divisor_length + 2;
 }
 
-bool ol_barrett_pays(uint32_t dividend_length, uint32_t divisor_length)
+/* The fewest words that a usable divisor fills. A top word with only a few bits in its range comes
+ * from the carry of a sum, and is most often zero. */
+static uint32_t least_length(const OlLaneBuilder *b, const OlRange *positive)
 {
-    return dividend_length >= OL_MAX(divisor_length, 2) && divisor_length <= LONGEST_DIVISOR &&
-           reciprocal_length(dividend_length, divisor_length) <= LONGEST_RECIPROCAL;
+    uint32_t bits = ol_range_bits(positive), spare = OL_MIN(ol_word_bits(b) / 8, bits - 1);
+    return ol_words_for(b, OL_MAX(bits - spare, mpz_sizeinbase(positive->low, 2)));
 }
 
-/* Gives m a top word other than zero, which it has if *usable. A hoisted RECIPROCAL may meet a
- * value outside its range, so this cannot rest on the range. */
-static OlNumber make_usable(OlLaneBuilder *b, OlNumber m, OlLaneTest *usable)
+const OlRange *ol_usable_divisors(OlLaneBuilder *b, const OlRange *range)
 {
-    OlNumber positive = ol_number_at_least(b, m, 1);
-    uint32_t length = ol_number_length(b, positive);
-    OlNumber too_short = ol_number_constant(
-        b, ol_bounds_of_bits(b->arena, (length - 1) * ol_word_bits(b), false)->high);
-    *usable = ol_number_less(b, too_short, m);
-    OlLane top = ol_number_top(b, positive);
-    top = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_NE, top, 0), top, ol_lane_word(b, 1));
-    const OlRange *least = ol_bounds_sum(b->arena, too_short.range, ol_number_small(b, 1).range);
-    const OlRange *range = ol_range_new(b->arena, least->low, positive.range->high);
-    return (OlNumber){
-        ol_lane_concat(b, OL_LANES(ol_lane_slice(b, positive.words, 0, length - 1), top)),
-        ol_range_meet(b->arena, range, positive.range)};
+    const OlRange *positive = ol_bounds_at_least(b->arena, range, 1);
+    if (!positive)
+        return NULL;
+    mpz_ptr least = ol_arena_integer(b->arena);
+    mpz_setbit(least, (least_length(b, positive) - 1) * ol_word_bits(b));
+    return ol_range_meet(b->arena, positive, ol_range_new(b->arena, least, positive->high));
+}
+
+static uint32_t filled_words(const OlLaneBuilder *b, const OlRange *usable)
+{
+    return ol_words_for(b, mpz_sizeinbase(usable->low, 2));
+}
+
+/* A hoisted RECIPROCAL may meet any words at all, and must still come to an end. */
+static OlNumber force_usable(OlLaneBuilder *b, OlNumber m, const OlRange *usable)
+{
+    uint32_t length = ol_range_length(b, usable), filled = filled_words(b, usable);
+    OlLane high = ol_number_words(b, m, filled - 1, length - filled + 1);
+    OlLaneTest empty =
+        ol_lane_compare_with(b, OL_TEST_EQ, ol_lane_unary(b, OL_LANE_REDUCE_OR, high), 0);
+    OlLane word = ol_lane_select(b, empty, ol_lane_word(b, 1), ol_lane_slice(b, high, 0, 1));
+    OlLane below = ol_number_words(b, m, 0, filled - 1);
+    OlLane above = ol_lane_slice(b, high, 1, length - filled);
+    return (OlNumber){ol_lane_concat(b, OL_LANES(below, word, above)), usable};
 }
 
 const OlDivisor *ol_prepare_divisor(OlLaneBuilder *b, OlNumber m, uint32_t dividend_length)
 {
-    const OlRange *positive = ol_bounds_at_least(b->arena, m.range, 1);
-    if (!positive || !ol_barrett_pays(dividend_length, ol_range_length(b, positive)))
+    const OlRange *usable = ol_usable_divisors(b, m.range);
+    if (!usable)
         return NULL;
-    OlLaneTest usable;
-    m = make_usable(b, m, &usable);
+    uint32_t n = ol_range_length(b, usable);
+    uint32_t length = reciprocal_length(dividend_length, filled_words(b, usable));
+    if (dividend_length < OL_MAX(n, 2) || n > LONGEST_DIVISOR || length > LONGEST_RECIPROCAL)
+        return NULL;
+    OlNumber value = force_usable(b, m, usable), reciprocal;
     const OlRange *scale =
         ol_bounds_of_bits(b->arena, (dividend_length + 1) * ol_word_bits(b), false);
-    OlNumber reciprocal;
-    if (ol_range_is_constant(m.range))
-        reciprocal = ol_number_constant(b, ol_bounds_quotient(b->arena, scale, m.range)->high);
+    if (ol_range_is_constant(usable))
+        reciprocal = ol_number_constant(b, ol_bounds_quotient(b->arena, scale, usable)->high);
     else
-        reciprocal = ol_divide_long(b, ol_number_constant(b, scale->high), m).quotient;
-    uint32_t length = reciprocal_length(dividend_length, ol_number_length(b, m));
+        reciprocal = ol_divide_long(b, ol_number_constant(b, scale->high), value).quotient;
+    OlLaneTest too_low = ol_number_less(b, m, ol_number_constant(b, usable->low));
     OlDivisor *divisor = OL_NEW(b->arena, OlDivisor, 1);
-    *divisor = (OlDivisor){m, ol_number_words(b, reciprocal, 0, length), dividend_length,
-                           ol_lane_test(b, usable)};
+    *divisor = (OlDivisor){value, ol_number_words(b, reciprocal, 0, length), dividend_length,
+                           ol_lane_test(b, ol_lane_negated(too_low))};
     return divisor;
 }
 
@@ -65,7 +79,8 @@ OlDivided ol_divide_barrett(OlLaneBuilder *b, OlNumber x, const OlDivisor *divis
 {
     OlLane m = divisor->value.words;
     uint32_t n = ol_lane_length(b, m), length = OL_MAX(ol_number_length(b, x), n);
-    uint32_t dropped = n > 2 ? n - 2 : 0, used = reciprocal_length(length, n);
+    uint32_t filled = filled_words(b, divisor->value.range);
+    uint32_t dropped = filled > 2 ? filled - 2 : 0, used = reciprocal_length(length, filled);
     OlLane reciprocal =
         ol_lane_slice(b, divisor->reciprocal, divisor->dividend_length - length, used);
     /* The column of the fraction, which is followed by the quotient's digits. */

@@ -119,21 +119,19 @@ static Ring make_ring(OlLaneBuilder *b, const OlCellUse *use, OlNumber m)
     return ring;
 }
 
-/* The least modulus for the device: it fills its top word, so its reciprocal is always usable. */
-static OlNumber least_modulus(OlLaneBuilder *b, OlNumber m)
+/* The moduli that are left to the device. */
+static const OlRange *plain_moduli(OlLaneBuilder *b, const OlRange *range)
 {
-    uint32_t length = ol_number_length(b, ol_number_at_least(b, m, 2));
-    return ol_number_shift_left(b, ol_number_small(b, 1), OL_MAX((length - 1) * ol_word_bits(b), 1),
-                                NULL);
+    const OlRange *above_one = ol_bounds_at_least(b->arena, range, 2);
+    bool is_short = above_one && ol_range_form(above_one).limbs <= MOST_POWER_LIMBS;
+    return is_short ? ol_usable_divisors(b, above_one) : NULL;
 }
 
 /* From the exponent's lowest bit up, so that the two products of a step can overlap. */
 static OlNumber square_and_multiply(OlLaneBuilder *b, const OlCellUse *use)
 {
-    OlNumber exponent = ol_number_at_least(b, use->in[1], 0), m = use->in[2];
-    mpz_srcptr least = least_modulus(b, m).range->low;
-    m = ol_number_as(
-        b, m, ol_range_meet(b->arena, m.range, ol_range_new(b->arena, least, m.range->high)));
+    OlNumber exponent = ol_number_at_least(b, use->in[1], 0);
+    OlNumber m = ol_number_as(b, use->in[2], plain_moduli(b, use->in[2].range));
     Ring ring = make_ring(b, use, m);
     const OlRange *residues = ring.reduction.range;
     OlNumber base = reduce(b, &ring, use->in[0]);
@@ -158,10 +156,11 @@ static OlNumber square_and_multiply(OlLaneBuilder *b, const OlCellUse *use)
 
 OlNumber ol_routine_powmod(OlLaneBuilder *b, const OlCellUse *use)
 {
-    OlNumber m = use->in[2];
-    if (ol_range_form(ol_number_at_least(b, m, 2).range).limbs > MOST_POWER_LIMBS)
+    const OlRange *moduli = plain_moduli(b, use->in[2].range);
+    if (!moduli)
         return ol_routine_service(b, use);
-    OlLaneTest plain = ol_lane_negated(ol_number_less(b, m, least_modulus(b, m)));
+    OlLaneTest plain =
+        ol_lane_negated(ol_number_less(b, use->in[2], ol_number_constant(b, moduli->low)));
     plain = ol_test_both(b, plain, ol_lane_negated(ol_number_is_negative(b, use->in[1])));
     return ol_routine_or_service(b, use, plain, square_and_multiply);
 }
