@@ -9,7 +9,8 @@ enum { OL_MAX_CELL_OPERANDS = 3 };
 
 /* Rows: identifier, name, result, operands (i integer, f float, d divisor), may decline.
  * A bool is an integer in 0..1. Any integer result can also be checked against a limit, and then
- * declines with OVERFLOW, after the cell's own reasons. */
+ * declines with OVERFLOW, after the cell's own reasons. One that makes a big integer may decline
+ * with MEMORY. */
 #define OL_CELLS(X)                                                                               \
     X(NARROW, "narrow", 'i', "i", false) /* a itself: the place for a limit on a carried value */ \
     X(ADD, "add", 'i', "ii", false)                                                               \
@@ -65,7 +66,12 @@ typedef enum {
         OL_CELL_COUNT
 } OlCell;
 
-typedef enum { OL_TYPE_INT = 'i', OL_TYPE_FLOAT = 'f', OL_TYPE_DIVISOR = 'd' } OlType;
+typedef enum {
+    OL_TYPE_INT = 'i',
+    OL_TYPE_FLOAT = 'f',
+    OL_TYPE_DIVISOR = 'd',
+    OL_TYPE_LIST = 'l'
+} OlType;
 
 typedef struct {
     const char *name;

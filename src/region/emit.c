@@ -43,7 +43,7 @@ void ol_emit_close(OlEmitter *emitter)
 uint32_t ol_emit_value(OlEmitter *emitter, OlType type)
 {
     OL_PUSH(emitter->arena, emitter->definitions, OL_NONE);
-    return OL_PUSH(emitter->arena, emitter->function->values, (OlSlot){type, NULL});
+    return OL_PUSH(emitter->arena, emitter->function->values, (OlSlot){.type = type});
 }
 
 uint32_t ol_emit_block(OlEmitter *emitter)
@@ -102,7 +102,7 @@ uint32_t ol_emit_word(OlEmitter *emitter, int64_t word)
     bool cached = word >= 0 && word < OL_CACHED_WORDS;
     if (cached && emitter->words[word] != OL_NONE)
         return emitter->words[word];
-    OlSlot slot = {OL_TYPE_INT, ol_range_of_words(emitter->arena, word, word)};
+    OlSlot slot = {.type = OL_TYPE_INT, .range = ol_range_of_words(emitter->arena, word, word)};
     uint32_t value = add_constant(emitter, slot, 0);
     if (cached)
         emitter->words[word] = value;
@@ -113,8 +113,9 @@ uint32_t ol_emit_integer(OlEmitter *emitter, mpz_srcptr integer)
 {
     if (mpz_fits_slong_p(integer))
         return ol_emit_word(emitter, mpz_get_si(integer));
-    return add_constant(emitter,
-                        (OlSlot){OL_TYPE_INT, ol_range_new(emitter->arena, integer, integer)}, 0);
+    return add_constant(
+        emitter,
+        (OlSlot){.type = OL_TYPE_INT, .range = ol_range_new(emitter->arena, integer, integer)}, 0);
 }
 
 uint32_t ol_emit_real(OlEmitter *emitter, double real)
@@ -122,7 +123,7 @@ uint32_t ol_emit_real(OlEmitter *emitter, double real)
     bool is_zero = real == 0 && !signbit(real);
     if (is_zero && emitter->zero_real != OL_NONE)
         return emitter->zero_real;
-    uint32_t value = add_constant(emitter, (OlSlot){OL_TYPE_FLOAT, NULL}, real);
+    uint32_t value = add_constant(emitter, (OlSlot){.type = OL_TYPE_FLOAT}, real);
     if (is_zero)
         emitter->zero_real = value;
     return value;

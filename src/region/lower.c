@@ -73,7 +73,8 @@ static uint32_t add_ports(OlLowering *lowering, const OlKind *kind, const OlRang
     uint32_t first = region->ports.count;
     for (uint32_t i = 0; kind && i < kind->leaf_count; i++)
         OL_PUSH(lowering->arena, region->ports,
-                (OlPort){.slot = {ol_leaf_type(kind->leaves[i]), ranges ? ranges[i] : NULL}});
+                (OlPort){.slot = {.type = ol_leaf_type(kind->leaves[i]),
+                                  .range = ranges ? ranges[i] : NULL}});
     return first;
 }
 
@@ -148,7 +149,7 @@ static void write_return(OlWriter *writer, Special *special, OlDatum result)
     special->result = kind;
     for (uint32_t i = 0; kind && i < kind->leaf_count; i++)
         OL_PUSH(emitter->arena, emitter->function->results,
-                (OlSlot){ol_leaf_type(kind->leaves[i]), NULL});
+                (OlSlot){.type = ol_leaf_type(kind->leaves[i])});
     if (result.kind)
         ol_emit_step(emitter, (OlStep){.kind = OL_STEP_RETURN, .result = OL_NONE},
                      ol_datum_as(emitter, result, kind).leaves, kind->leaf_count);

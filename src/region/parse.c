@@ -66,10 +66,10 @@ static const OlRange *scan_range(Parser *parser)
 static OlSlot scan_slot(Parser *parser)
 {
     if (ol_scan_accept(&parser->scanner, "float"))
-        return (OlSlot){OL_TYPE_FLOAT, NULL};
+        return (OlSlot){.type = OL_TYPE_FLOAT};
     if (ol_scan_accept(&parser->scanner, "divisor"))
-        return (OlSlot){OL_TYPE_DIVISOR, NULL};
-    return (OlSlot){OL_TYPE_INT, scan_range(parser)};
+        return (OlSlot){.type = OL_TYPE_DIVISOR};
+    return (OlSlot){.type = OL_TYPE_INT, .range = scan_range(parser)};
 }
 
 static uint32_t scan_value(Parser *parser)
@@ -77,7 +77,7 @@ static uint32_t scan_value(Parser *parser)
     uint32_t room = parser->function->values.count + (MAX_VALUES - parser->value_count);
     uint32_t value = scan_numbered(parser, 'v', 0, room - 1);
     for (; parser->function->values.count <= value; parser->value_count++)
-        OL_PUSH(parser->arena, parser->function->values, (OlSlot){OL_TYPE_FLOAT, NULL});
+        OL_PUSH(parser->arena, parser->function->values, (OlSlot){.type = OL_TYPE_FLOAT});
     return value;
 }
 

@@ -75,9 +75,42 @@ const OlRange *ol_range_meet(OlArena *arena, const OlRange *a, const OlRange *b)
     return ol_range_new(arena, greatest(a->low, b->low), least(a->high, b->high));
 }
 
+/* Far enough out that adding any finite end leaves it outside the widest form, and not round, so
+ * that no exact bound is taken for it. */
+static const mp_limb_t infinity[OL_MAX_LIMBS + 1] = {[OL_MAX_LIMBS] = 0x9E3779B97F4A7C15};
+
+static bool is_infinite(mpz_srcptr end)
+{
+    return mpz_size(end) == OL_COUNT(infinity) &&
+           mpn_cmp(mpz_limbs_read(end), infinity, OL_COUNT(infinity)) == 0;
+}
+
 bool ol_range_holds(const OlRange *range, mpz_srcptr integer)
 {
-    return range && mpz_cmp(range->low, integer) <= 0 && mpz_cmp(integer, range->high) <= 0;
+    return range && (mpz_cmp(range->low, integer) <= 0 || is_infinite(range->low)) &&
+           (mpz_cmp(integer, range->high) <= 0 || is_infinite(range->high));
+}
+
+bool ol_range_is_big(const OlRange *range)
+{
+    return range && (is_infinite(range->low) || is_infinite(range->high));
+}
+
+const OlRange *ol_range_saturate(OlArena *arena, const OlRange *range, unsigned limbs)
+{
+    OlForm form = {limbs, true};
+    if (!range || ol_range_fits(range, form))
+        return range;
+    OlRange *saturated = OL_COPY(arena, range, 1);
+    const OlRange *words = ol_range_of_form(arena, OL_SIGNED_WORD);
+    mp_size_t size = OL_COUNT(infinity);
+    if (!ol_form_holds(form, range->low))
+        *saturated->low =
+            mpz_sgn(range->low) > 0 ? *words->high : *mpz_roinit_n(saturated->low, infinity, -size);
+    if (!ol_form_holds(form, range->high))
+        *saturated->high =
+            mpz_sgn(range->high) < 0 ? *words->low : *mpz_roinit_n(saturated->high, infinity, size);
+    return saturated;
 }
 
 bool ol_range_holds_word(const OlRange *range, int64_t word)

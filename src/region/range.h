@@ -10,6 +10,8 @@
 
 /* Room for the product of two signed 1024-bit values. */
 enum { OL_MAX_LIMBS = 34 };
+/* A variable or a constant that needs more than this is big. */
+enum { OL_MAX_WIDE_LIMBS = 17 };
 
 /* A fixed number of 64-bit limbs, least significant first, in two's complement if signed. */
 typedef struct {
@@ -47,6 +49,12 @@ static inline bool ol_range_is_signed(const OlRange *range)
 {
     return mpz_sgn(range->low) < 0;
 }
+
+/* A range with an infinite end is big: its value has any length and lives in the heap. It has no
+ * bits or form, and is no constant. In a region every other range fits the widest form. */
+bool ol_range_is_big(const OlRange *range);
+/* The same members and more: each end that needs more than so many limbs goes to infinity. */
+const OlRange *ol_range_saturate(OlArena *arena, const OlRange *range, unsigned limbs);
 
 /* The fewest bits that hold every member, with a sign bit if any is negative; at least 1. */
 uint32_t ol_range_bits(const OlRange *range);

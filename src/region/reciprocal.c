@@ -71,7 +71,7 @@ static void insert_reciprocal(OlArena *arena, OlRegionFunction *function, uint32
     OlOperand operand = {value, divisor->range};
     OlStep step = {.kind = OL_STEP_CELL,
                    .cell = OL_CELL_RECIPROCAL,
-                   .result = OL_PUSH(arena, function->values, (OlSlot){OL_TYPE_DIVISOR, NULL}),
+                   .result = OL_PUSH(arena, function->values, (OlSlot){.type = OL_TYPE_DIVISOR}),
                    .operand_count = 1,
                    .operands = OL_COPY(arena, &operand, 1)};
     OL_PUSH(arena, block->steps, step);

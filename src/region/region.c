@@ -67,6 +67,7 @@ OlRegion *ol_region_copy(OlArena *arena, const OlRegion *original)
     OlRegion *region = OL_COPY(arena, original, 1);
     COPY_VEC(arena, region->ports);
     COPY_VEC(arena, region->sites);
+    COPY_VEC(arena, region->lists);
     COPY_VEC(arena, region->functions);
     OL_EACH(function, region->functions)
         *function = copy_function(arena, *function);

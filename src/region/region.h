@@ -6,15 +6,23 @@
 #include "region/cells.h"
 #include "support/graph.h"
 
+enum { OL_LIST_LENGTH_BITS = 40 };
+
 /* Rows: identifier, name, ends its block. */
 #define OL_STEPS(X)                                                                                \
     X(CONST, "const", false) /* the one member of the result's range, or real */                   \
     X(CELL, "cell", false)                                                                         \
-    X(SELECT, "select", false)   /* a (0 or 1) ? b : c */                                          \
-    X(PICK, "pick", false)       /* operand 1 + a; a is always in bounds */                        \
-    X(INPUT, "input", false)     /* reads port index */                                            \
-    X(OUTPUT, "output", false)   /* writes a to port index, in the port's form */                  \
-    X(CALL, "call", false)       /* of function index */                                           \
+    X(SELECT, "select", false) /* a (0 or 1) ? b : c */                                            \
+    X(PICK, "pick", false)     /* operand 1 + a; a is always in bounds */                          \
+    X(INPUT, "input", false)   /* reads port index */                                              \
+    X(OUTPUT, "output", false) /* writes a to port index, in the port's form */                    \
+    X(LIST, "list", false)     /* a new empty one; a CONST list is no list, and is never used */   \
+    X(LENGTH, "length", false) /* of list a, below 2^OL_LIST_LENGTH_BITS */                        \
+    X(RESIZE, "resize",                                                                            \
+      false)               /* a to length b; new elements are set before any is read; MEMORY */    \
+    X(GET, "get", false)   /* field index of element b of list a; b is always in bounds */         \
+    X(SET, "set", false)   /* the same field becomes c */                                          \
+    X(CALL, "call", false) /* of function index */                                                 \
     X(REQUIRE, "require", false) /* declines with reason unless a (0 or 1) is 1 */                 \
     X(FUEL, "fuel", false)       /* spends index units, and polls if they run out */               \
     X(JUMP, "jump", true)        /* operands go to the parameters of targets[0] */                 \
@@ -33,7 +41,14 @@ typedef enum {
 typedef struct {
     OlType type;
     const OlRange *range;
+    uint32_t list; /* a list's class */
 } OlSlot;
+
+/* Lists that may meet share a class, which says what each element is made of. No class holds
+ * itself, directly or not. */
+typedef struct {
+    OL_VEC(OlSlot) fields;
+} OlListClass;
 
 /* The range at a use lies within the value's own: branches on the way may have narrowed it.
  * It also lies within the range of any parameter, port or result that the operand goes to. */
@@ -53,6 +68,7 @@ typedef struct {
     uint32_t operand_count;
     OlOperand *operands;
     double real;
+    mpz_srcptr integer; /* of a big CONST */
     /* If it has limbs, an integer cell declines with OVERFLOW exactly when its result does not fit.
      * Otherwise the exact result is always within the result's range. */
     OlForm limit;
@@ -73,7 +89,8 @@ typedef struct {
     OL_VEC(OlSlot) results;
 } OlRegionFunction;
 
-/* An integer is stored in its range's form and a float in one limb. */
+/* An integer is stored in its range's form and a float in one limb. A big integer or a list is the
+ * address of a block in the heap (heap.h), to which the port holds a reference, or 0 at first. */
 typedef struct {
     OlSlot slot;
     uint32_t offset; /* in limbs from the start of the ports */
@@ -89,6 +106,7 @@ typedef struct {
     OL_VEC(OlRegionFunction *) functions; /* the first is the entry: no parameters, no results */
     OL_VEC(OlPort) ports;
     OL_VEC(OlSite) sites;
+    OL_VEC(OlListClass) lists;
 } OlRegion;
 
 /* The code of an OL_STOP_DECLINED. */
@@ -126,7 +144,8 @@ static inline uint32_t ol_step_target_count(const OlStep *step)
 
 static inline OlForm ol_slot_form(OlSlot slot)
 {
-    return slot.range ? ol_range_form(slot.range) : (OlForm){1, false};
+    return slot.range && !ol_range_is_big(slot.range) ? ol_range_form(slot.range)
+                                                      : (OlForm){1, false};
 }
 
 uint32_t ol_step_result_count(const OlRegion *region, const OlStep *step);

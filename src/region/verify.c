@@ -134,7 +134,7 @@ static void check_use(const Verifier *verifier, OlOperand use)
             : !ol_graph_dominates(verifier->graph, definition.block, here.block))
         fail(verifier, "v%u's definition does not dominate this use", use.value);
     OlSlot slot = slot_of(verifier, use.value);
-    check_slot(verifier, (OlSlot){slot.type, use.range});
+    check_slot(verifier, (OlSlot){.type = slot.type, .range = use.range});
     if (!ol_range_within(use.range, slot.range))
         fail(verifier, "v%u is used with a range beyond its own", use.value);
 }
