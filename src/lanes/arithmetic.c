@@ -36,6 +36,12 @@ OlNumber ol_routine_add(OlLaneBuilder *b, const OlCellUse *use)
         range = (subtracts ? ol_bounds_difference : ol_bounds_sum)(b->arena, x.range, y.range);
     if (is_checked_word(b, use, range))
         return checked_word(b, use, subtracts ? OL_LANE_SUB_CHECKED : OL_LANE_ADD_CHECKED);
+    bool second = use->factors[1] || subtracts;
+    const OlNumber *factors = use->factors[second];
+    if (factors && ol_range_length(b, range) > 1)
+        return ol_use_result(
+            b, use,
+            ol_number_accumulate(b, subtracts, use->in[!second], factors[0], factors[1], range));
     return ol_use_result(b, use, (subtracts ? ol_number_subtract : ol_number_add)(b, x, y, range));
 }
 

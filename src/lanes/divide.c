@@ -5,7 +5,6 @@
 #include "lanes/divide.h"
 
 #include "lanes/product.h"
-#include "lanes/simplify.h"
 
 static const OlCellUse *any_use(const OlDivision *division)
 {
@@ -118,10 +117,15 @@ static OlDivided divide_by_signed_word(OlLaneBuilder *b, const OlDivision *divis
 
 static OlDivided divide_prepared(OlLaneBuilder *b, const OlDivision *division, OlNumber x)
 {
+    const OlCellUse *use = any_use(division);
     OlLaneTest usable = ol_lane_compare_with(b, OL_TEST_NE, division->prepared->usable, 0);
     OlNumber m = division->prepared->value;
-    if (ol_lane_always(b, usable, true))
+    if (ol_range_within(use->in[1].range, m.range))
         return divide_by_any(b, division, x, m);
+    if (!ol_number_is_signed(use->in[1]) && ol_range_holds_word(m.range, 1)) {
+        ol_lane_require(b, usable, ol_use_code(use, OL_REASON_ZERO_DIVISION));
+        return divide_by_any(b, division, x, m);
+    }
     OlDivided parts;
     OlLaneIf rare = begin_rare_case(b, usable, &parts);
     parts.quotient = parts.remainder = ol_number_small(b, 0);

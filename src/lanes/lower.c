@@ -56,6 +56,10 @@ typedef struct {
     bool worked_out;          /* ahead of its step, by a division that gave both parts */
     const OlDivisor *divisor; /* of a RECIPROCAL, if it pays */
     uint32_t bits_used;       /* the most that a use looks at; of a divisor, the longest dividend */
+    uint32_t uses;
+    /* Of an exact product with one use. Should that use do the rows itself, these go unused. */
+    const OlNumber *factors;
+    const OlBlock *block; /* where such a product is made */
 } Value;
 
 typedef struct {
@@ -115,6 +119,7 @@ static void measure_uses(const Lowering *l)
             for (uint32_t i = 0; i < step->operand_count; i++) {
                 Value *value = &l->values[step->operands[i].value];
                 value->bits_used = OL_MAX(value->bits_used, bits_used_by(step, i));
+                value->uses++;
             }
         }
     }
@@ -198,6 +203,23 @@ static void lower_division(const Lowering *l, const OlBlock *block, const OlStep
     }
 }
 
+/* Only within a block, so that a product is never drawn into a loop. */
+static void pass_factors(const Lowering *l, const OlBlock *block, const OlStep *step,
+                         OlCellUse *use)
+{
+    Value *value = &l->values[step->result];
+    if (step->cell == OL_CELL_MUL && value->uses == 1 && !step->limit.limbs && !step->wraps &&
+        ol_range_form(ol_bounds_product(l->b->arena, use->in[0].range, use->in[1].range)).limbs <=
+            OL_MAX_LIMBS) {
+        value->factors = OL_COPY(l->b->arena, use->in, 2);
+        value->block = block;
+    }
+    for (uint32_t i = 0; i < 2 && (step->cell == OL_CELL_ADD || step->cell == OL_CELL_SUB); i++) {
+        const Value *term = &l->values[step->operands[i].value];
+        use->factors[i] = term->block == block ? term->factors : NULL;
+    }
+}
+
 static void lower_cell(const Lowering *l, const OlBlock *block, const OlStep *step)
 {
     Value *value = &l->values[step->result];
@@ -206,6 +228,7 @@ static void lower_cell(const Lowering *l, const OlBlock *block, const OlStep *st
             ol_prepare_divisor(l->b, operand(l, step, 0), ol_words_for(l->b, value->bits_used));
     } else if (routines[step->cell]) {
         OlCellUse use = use_of(l, step);
+        pass_factors(l, block, step, &use);
         value->number = routines[step->cell](l->b, &use);
     } else {
         lower_division(l, block, step);

@@ -32,8 +32,6 @@ static OlLane unrolled_rows(OlLaneBuilder *b, OlLane a, OlLane by, uint32_t from
     OlLane settled = OL_NONE;
     for (uint32_t i = 0; i < ol_lane_length(b, by) && i < to; i++) {
         uint32_t first = from > i ? from - i : 0, end = OL_MIN(ol_lane_length(b, a), to - i);
-        if (first >= end)
-            continue;
         if (i > from) {
             settled = ol_lane_concat(b, OL_LANES(settled, ol_lane_slice(b, sum, 0, 1)));
             sum = ol_lane_slice(b, sum, 1, ol_lane_length(b, sum) - 1);
@@ -93,7 +91,7 @@ static OlLane columns(OlLaneBuilder *b, OlLane left, OlLane right, uint32_t from
     uint32_t end = OL_MIN(to, ol_lane_length(b, a) + ol_lane_length(b, by));
     uint32_t rows = ol_lane_length(b, by);
     OlLane product;
-    if (onto == OL_NONE && rows > MOST_UNROLLED_ROWS)
+    if (rows > MOST_UNROLLED_ROWS)
         product = looped_rows(b, a, by, from, end);
     else if (onto == OL_NONE && a == by && rows >= SHORTEST_SQUARE && end + 1 >= 2 * rows)
         product = ol_lane_slice(b, square(b, a), from, end - from);
@@ -178,13 +176,41 @@ OlNumber ol_number_multiply(OlLaneBuilder *b, OlNumber x, OlNumber y, const OlRa
     return multiply_onto(b, x, y, OL_NONE, range);
 }
 
-OlNumber ol_number_multiply_add(OlLaneBuilder *b, OlNumber x, OlNumber y, OlNumber addend)
+/* For a word y, and a result at most one word longer than the row of x. */
+static OlLane accumulate_row(OlLaneBuilder *b, bool subtracts, OlNumber total, OlNumber x,
+                             OlNumber y, uint32_t length)
 {
-    const OlRange *range =
-        ol_bounds_sum(b->arena, ol_bounds_product(b->arena, x.range, y.range), addend.range);
-    uint32_t first_row = ol_lane_length(b, row_words(b, x, ol_range_length(b, range)));
-    if (ol_number_is_signed(addend) || ol_number_length(b, addend) > first_row ||
-        ol_number_exponent(y) == 0)
-        return ol_number_add(b, addend, ol_number_multiply(b, x, y, NULL), range);
-    return multiply_onto(b, x, y, addend.words, range);
+    OlLane a = row_words(b, x, length);
+    uint32_t own = ol_lane_length(b, a);
+    OlLaneRow row =
+        ol_lane_row_onto(b, subtracts ? OL_LANE_MUL_SUB_ROW : OL_LANE_MUL_ADD_ROW, a, y.words,
+                         ol_lane_word(b, 0), ol_number_words(b, total, 0, own));
+    if (own == length)
+        return row.words;
+    OlLane excess = ol_number_masked(b, y, ol_number_sign(b, x)).words;
+    OlLane top = ol_lane_binary(b, OL_LANE_SUB, row.out, excess);
+    top = ol_lane_binary(b, subtracts ? OL_LANE_SUB : OL_LANE_ADD,
+                         ol_number_words(b, total, own, 1), top);
+    return ol_lane_concat(b, OL_LANES(row.words, top));
+}
+
+OlNumber ol_number_accumulate(OlLaneBuilder *b, bool subtracts, OlNumber total, OlNumber x,
+                              OlNumber y, const OlRange *range)
+{
+    if (ol_number_length(b, x) < ol_number_length(b, y))
+        return ol_number_accumulate(b, subtracts, total, y, x, range);
+    if (!range)
+        range = (subtracts ? ol_bounds_difference : ol_bounds_sum)(
+            b->arena, total.range, ol_bounds_product(b->arena, x.range, y.range));
+    uint32_t length = ol_range_length(b, range), row = ol_lane_length(b, row_words(b, x, length));
+    if (ol_number_exponent(x) == OL_NONE && ol_number_exponent(y) == OL_NONE) {
+        if (!subtracts && !ol_number_is_signed(total) && ol_number_length(b, total) <= row &&
+            (row < SHORTEST_SQUARE || x.words != y.words) &&
+            ol_number_length(b, y) <= MOST_UNROLLED_ROWS)
+            return multiply_onto(b, x, y, total.words, range);
+        if (ol_number_length(b, y) == 1 && !ol_number_is_signed(y) && row > 1 && length <= row + 1)
+            return (OlNumber){accumulate_row(b, subtracts, total, x, y, length), range};
+    }
+    OlNumber product = ol_number_multiply(b, x, y, NULL);
+    return (subtracts ? ol_number_subtract : ol_number_add)(b, total, product, range);
 }

@@ -149,8 +149,8 @@ typedef struct {
 static OlNumber fold_at(OlLaneBuilder *b, OlNumber x, Special m, uint32_t split)
 {
     OlNumber factor = ol_number_shift_left(b, m.offset, split - m.bits, NULL);
-    return ol_number_multiply_add(b, ol_number_shift_right(b, x, split), factor,
-                                  ol_number_low_bits(b, x, split));
+    OlNumber low = ol_number_low_bits(b, x, split);
+    return ol_number_accumulate(b, false, low, ol_number_shift_right(b, x, split), factor, NULL);
 }
 
 /* A fold that leaves a value in [-m, 2m), with the correction built in. Where the high part is not

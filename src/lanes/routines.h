@@ -14,6 +14,8 @@ typedef struct {
     const OlRange *range; /* of the result */
     OlForm limit;
     uint32_t bits_used; /* no use of the result looks above this many bits, or OL_NONE */
+    /* For a sum or difference: the factors of an operand that is a product made for it alone. */
+    const OlNumber *factors[2];
 } OlCellUse;
 
 static inline uint32_t ol_use_code(const OlCellUse *use, OlReason reason)
