@@ -2,7 +2,7 @@
 
 A program is a row of independent cases, each printing what it computed or raised. Every integer
 expression carries a bound on its bits, and an assignment that passes its variable's bound is
-reduced, so numbers stay small enough to print. `python3 random_programs.py SEED` prints a program.
+reduced, so numbers stay small enough to print. `python3 random_programs.py SEED [hot]` prints one.
 """
 
 import random
@@ -27,6 +27,7 @@ SPECIAL_MODULI = [2**31 - 1, 10**9 + 7, 2**61 - 1, 2**64 - 59, 2**64 - 2**32 + 1
 SPECIAL_MODULI += [2**130 - 5, 2**255 - 19, 2**256 - 2**32 - 977, 2**521 - 1, 10**18, 10**40]
 FLOATS = [0.5, -1.5, 2.0, 0.1, 3.75, -7.0, 1e-3, 1e15, 2.0**53, 2.0**63, -(2.0**63), 1e30]
 RARE_FLOATS = ["0.0", "-0.0", "1e308", "5e-324", "1e999", "-1e999", "(1e999 - 1e999)"]
+HOT_VISITS = 3000
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
 
 
@@ -37,7 +38,7 @@ def block(header, lines):
 class Case:
     """Makes one case. Expression methods give text, and integer ones its bits too."""
 
-    def __init__(self, rng, name):
+    def __init__(self, rng, name, hot):
         self.rng = rng
         self.name = name
         self.widths = rng.choice(WIDTHS)
@@ -45,12 +46,15 @@ class Case:
         self.negative = rng.choice([0, 0.15, 0.4])
         self.has_floats = self.chance(0.4)
         self.has_mixed = self.chance(0.3)
+        self.narrow = rng.choice([0, 0.1, 0.7])  # how often a leaf has only a few values
         self.constants = {}
-        self.helpers = []  # their names and the bits of their results
+        self.helpers = []  # their names, their results' bits and how to get at those
         self.ints = {}  # variables and their bounds
         self.counters = []
         self.has_locals = False  # the floats, bools, tuples and mixed variables
         self.in_function = True
+        self.hot = hot  # runs for long enough to be offloaded without --eager
+        self.item = ""  # how to get the integer out of the present helper's result
         self.shown = ""  # the variables that the case prints
         self.small_calls = self.pick(0, 0, 2)
 
@@ -119,8 +123,18 @@ class Case:
         name = self.rng.choice([*self.ints, *self.counters])
         return name, self.ints.get(name, 70)
 
+    def few_values(self):
+        """Runs reach both ends of so narrow a range, which shows a bound that is off by one."""
+        name, bits = self.variable()[0], self.pick(1, 1, *self.widths)
+        base = self.pick(1, -1) * (self.pick(0, 2**bits, 2 ** (bits - 1)) - self.rng.randrange(4))
+        few = self.pick(f"({name} & 1)", f"({name} % 3)", f"({name} >> 1 & 3)")
+        far = f"({self.number(bits)} if {name} & 2 else {base})"
+        return self.pick(f"({few} + {base})", f"({base} - {few})", far), bits + 2
+
     def integer(self, depth=2):
         if depth <= 0 or self.chance(0.15):
+            if self.chance(self.narrow):
+                return self.few_values()
             return self.constant() if self.chance(0.25) else self.variable()
         makers = [self.arithmetic] * 5 + [self.division] * 3 + [self.bitwise, self.shift] * 2
         makers += [self.unary, self.builtin, self.power, self.choice, self.converted, self.call]
@@ -227,10 +241,10 @@ class Case:
     def call(self, depth):
         if not self.helpers:
             return self.arithmetic(depth)
-        name, bits = self.rng.choice(self.helpers)
+        name, bits, item = self.rng.choice(self.helpers)
         a, b, n = self.operand(depth)[0], self.operand(depth)[0], self.small(4)
         arguments = self.pick(a, f"{a}, {b}", f"{a}, {b}, {n}", f"{a}, n={n}", f"b={b}, a={a}")
-        return f"{name}({arguments})", bits
+        return f"{name}({arguments}){item}", bits
 
     # Other expressions
 
@@ -284,6 +298,26 @@ class Case:
             return f"({self.variable()[0]} {self.pick('& 1', '% 3', '& 4', '>> 3')})"
         return self.truth(depth)
 
+    def anything(self, depth):
+        """Of any kind, with operators that may not suit it. It grows by a bit at most."""
+        if depth <= 0:
+            leaves = ["m", "m", "m", "p", "x", "True", "0", "1", "-1", "2.0", self.operand(0)[0]]
+            return self.rng.choice(leaves + (["None", "t", "()"] if self.risk else []))
+        a, b, other = self.anything(depth - 1), self.anything(depth - 1), self.anything(0)
+        whole = ["&", "|", "^", ">>", "//", "%", "/"] if self.risk else []
+        return self.pick(
+            f"({a} {self.pick('+', '-', *whole)} {b})",
+            f"({a} {self.pick('//', '%', '/')} ({b} or 3))",
+            f"({a} {self.pick(*COMPARISONS)} {b})",
+            f"({a} {self.pick('and', 'or')} {b})",
+            f"({a} if {other} else {b})",
+            f"{self.pick('min', 'max')}({a}, {b})",
+            f"({self.pick('-', '+', 'not ', 'abs', 'int', 'float', 'bool')}({a}))",
+            f"({a}, {b}, {other})[{self.small(3)}]",
+            f"(({a}, {other}) {self.pick(*COMPARISONS)} ({b}, 1))",
+            f"({a} in ({b}, 1, 2.0))",
+        )
+
     def triple(self, depth):
         if self.has_locals and self.chance(0.4):
             return self.pick("t", "t", "t[::-1]", "(t[1:] + t[:1])")
@@ -306,14 +340,25 @@ class Case:
         other = self.reduced(self.integer(1), bits)
         step = self.pick(f"+= {other}", f"-= {other}", f"^= {other}", "+= 1", "-= 1", "*= 3")
         shrink = self.pick(">>= 1", "//= 3", f"&= {other}", f"%= {self.nonzero(0)[0]}")
-        return [f"{name} {self.pick(step, step, '<<= 1', shrink)}"]
+        lines = [f"{name} {self.pick(step, step, '<<= 1', shrink)}"]
+        return (
+            block(f"if visit > {HOT_VISITS - 9}:", lines) if self.hot and self.has_locals else lines
+        )
 
     def unpack(self, _depth):
         (a, m), (b, n) = self.rng.sample(list(self.ints.items()), 2)
         if self.chance(0.3):
             dividend = self.reduced(self.integer(1), m)
             return [f"{a}, {b} = divmod({dividend}, {self.nonzero(0)[0]})", f"{b} %= {2**n}"]
-        return [f"{a}, {b} = {self.reduced((b, n), m)}, {self.reduced(self.integer(1), n)}"]
+        first, second = self.reduced((b, n), m), self.reduced(self.integer(1), n)
+        both = self.reduced(self.integer(1), min(m, n))
+        return self.pick(
+            [f"{a}, {b} = {first}, {second}"],
+            [f"{a}, {b} = {first}, {second}"],
+            [f"(_, {a}), {b} = ({b}, {first}), {second}"],
+            [f"{a} = {b} = {both}"],
+            [f"{a} = {self.reduced((f'({a} - ({b} := {second}) ^ {b})', 2000), m)}"],
+        )
 
     def assign_other(self, depth):
         if not self.has_locals:
@@ -323,9 +368,12 @@ class Case:
             choices += [[f"{name} = {self.real()}"] for name in "xyx"]
         if self.has_mixed:
             name, bits = self.target()
-            value = self.pick("None", "p", self.operand(1)[0], self.real(1))
+            value = self.pick(
+                "None" if self.risk else "False", "p", self.operand(1)[0], self.real(1)
+            )
             use = f"{name} = {self.reduced(('int(m)', 1024), bits)}"
             choices += [[f"m = {value}"], block("if m:", [self.pick(use, "m = -m", "m += 1")])]
+            choices += [[f"m = {self.anything(self.pick(1, 2))}"]] * 2
         if self.risk:
             choices += [["u = a"], block(f"if {self.condition()}:", [self.pick("a = u", "del u")])]
         return self.rng.choice(choices)
@@ -348,7 +396,8 @@ class Case:
 
     def loop(self, depth):
         name = f"i{len(self.counters)}"
-        count = self.small(4 if self.counters or not self.has_locals else self.pick(4, 12, 70))
+        brief = self.counters or self.hot or not self.has_locals
+        count = self.small(4 if brief else self.pick(4, 12, 70))
         start = self.reduced(self.integer(0), self.pick(8, 63, 64, 69))
         step = self.pick("1", "-1", "3", "-7", f"({self.variable()[0]} % 5 - 2 or 1)", str(2**62))
         setup, header, first = self.pick(
@@ -373,21 +422,25 @@ class Case:
 
     # Whole functions
 
+    def packed(self, text):
+        return f"({self.pick('a', 'None', '(b, 1.5)')}, {text})" if self.item else text
+
     def result(self):
         if not self.has_locals:
-            return self.reduced(self.integer(1), max(self.widths))
+            return self.packed(self.reduced(self.integer(1), max(self.widths)))
         return self.shown
 
     def helper(self):
         name, bits = f"g{self.name}_{len(self.helpers)}", max(self.widths)
         self.ints = {"a": bits, "b": bits}
+        self.item = self.pick("", "", "[1]")
         lines = self.body(1, 2)
         if self.chance(0.4):
-            inner = f"{name}({self.operand(1)[0]}, a, n - 1)"
+            inner = f"{name}({self.operand(1)[0]}, a, n - 1){self.item}"
             combined = self.reduced((f"({inner} {self.pick('+', '^', '* 3 -')} b)", bits + 3), bits)
-            lines += block("if n > 0:", [f"return {self.pick(inner, combined)}"])
+            lines += block("if n > 0:", [f"return {self.packed(self.pick(inner, combined))}"])
         lines.append(f"return {self.result()}")
-        self.helpers.append((name, bits))
+        self.helpers.append((name, bits, self.item))
         return block(f"def {name}(a, b={self.constant()[0]}, n=2):", lines)
 
     def start(self):
@@ -399,7 +452,7 @@ class Case:
             lines.append(f"x, y = {self.real(1)}, {self.real(0)}")
             others += ["x", "y"]
         if self.has_mixed:
-            lines.append(f"m = {self.pick('None', 'a', 'x', 'p')}")
+            lines.append(f"m = {self.pick('None' if self.risk else '0', 'a', 'x', 'p')}")
             others.append("m")
         self.ints["d"] = max(self.widths)
         self.has_locals = True
@@ -415,31 +468,56 @@ class Case:
             values[self.rng.randrange(3)] = self.pick(True, -values[0], self.number(200))
         return ", ".join(map(str, values))
 
+    def work(self):
+        """One loop, which in a hot case starts to do more only near its end."""
+        if not self.hot:
+            return self.loop(self.pick(2, 3))
+        name, bits = self.target()
+        stir = [f"{name} = {self.reduced((f'({name} * 5 + visit)', bits + 20), bits)}"]
+        usual = self.assign(0) + self.unpack(0) + self.assign_other(0) + stir
+        self.counters.append("visit")
+        late = block(f"if visit > {HOT_VISITS - 30}:", self.body(1))
+        lines = block(f"for visit in range({HOT_VISITS}):", usual + late + self.update(0))
+        self.counters.pop()
+        return lines
+
+    def module_code(self, name):
+        code = self.start()
+        code = [f"a, b, c = {self.arguments(0)}", *code, *self.work()]
+        return [
+            "a = b = c = d = p = t = x = y = m = i0 = visit = None",
+            *block("try:", code),
+            *block("except Exception as error:", ["print(type(error).__name__, error)"]),
+            f"print({name!r}, {self.shown}, i0, visit)",
+        ]
+
+    def function_code(self, name):
+        code = self.start()
+        if self.chance(0.2):
+            code += [*self.work(), "print(a, d)", *self.work()]
+        else:
+            code += self.work() if self.hot else self.body(2, 5)
+        lines = block(f"def {name}(a, b, c):", [*code, f"return {self.result()}"])
+        for call in range(3 if self.hot else 10):
+            lines.append(f"show({name}, {self.arguments(call)})")
+            if self.constants and self.chance(0.05):
+                constant, value = self.rng.choice(list(self.constants.items()))
+                lines.append(f"{constant} = {value[::-1] if type(value) is tuple else value + 2}")
+        return lines
+
     def text(self):
         lines = [line for _ in range(self.pick(0, 0, 1, 2)) for line in self.helper()]
-        name, form = f"f{self.name}", self.pick(*["function"] * 4, "host work", "module")
-        self.in_function = form != "module"
-        code = self.start()
-        if form == "module":
-            code = [f"a, b, c = {self.arguments(0)}", *code, *self.loop(3)]
-            report = block("except Exception as error:", ["print(type(error).__name__, error)"])
-            lines += ["a = b = c = d = p = t = x = y = m = i0 = None"]
-            lines += [*block("try:", code), *report, f"print({name!r}, {self.shown}, i0)"]
-        else:
-            if form == "host work":
-                code += [*self.loop(2), "print(a, d)", *self.loop(2)]
-            else:
-                code += self.body(2, 5)
-            lines += block(f"def {name}(a, b, c):", [*code, f"return {self.result()}"])
-            lines += [f"show({name}, {self.arguments(call)})" for call in range(10)]
+        self.in_function = self.chance(0.85)
+        lines += (self.function_code if self.in_function else self.module_code)(f"f{self.name}")
         constants = [f"{name} = {value}" for name, value in self.constants.items()]
         return "\n".join(constants + lines) + "\n"
 
 
-def program(seed, cases=10):
+def program(seed, hot=False):
     rng = random.Random(seed)
-    return "\n\n".join([PRELUDE, *(Case(rng, number).text() for number in range(cases))])
+    cases = [Case(rng, number, hot).text() for number in range(5 if hot else 10)]
+    return "\n\n".join([PRELUDE, *cases])
 
 
 if __name__ == "__main__":
-    print(program(int(sys.argv[1])))
+    print(program(int(sys.argv[1]), hot=sys.argv[2:] == ["hot"]))

@@ -11,11 +11,20 @@ from random_programs import program
 SEEDS = range(*map(int, os.environ.get("OFFLANE_SEEDS", "0:16").split(":")))
 
 
+def check(done, least_calls):
+    assert done.returncode == 0
+    assert done.device_calls() >= least_calls
+    assert done.handbacks()["compiler"] == 0
+    assert all(region.get("reason") != "compiler" for region in done.regions())
+    assert done.stats["mismatches"] == 0
+
+
 @pytest.mark.parametrize("device", ["checked", "lanes", "sim", "native"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_program_agrees(seed, device, write, agree):
-    done = agree(write(program(seed)), flags=("--eager", "--device", device))
-    assert done.returncode == 0
-    assert done.device_calls() >= 20
-    assert done.handbacks()["compiler"] == 0
-    assert done.stats["mismatches"] == 0
+    check(agree(write(program(seed)), flags=("--eager", "--device", device)), least_calls=20)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_a_random_program_agrees_once_it_is_hot(seed, write, agree):
+    check(agree(write(program(seed, hot=True)), flags=()), least_calls=1)
