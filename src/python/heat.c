@@ -108,7 +108,9 @@ bool ol_guard_warm(OlGuard *guard, const OlFrame *frame)
         return false;
     if (guard->state == OL_GUARD_COLD) {
         guard->heat += STRIDE * weigh_visit(frame);
-        if (guard->heat < OL_HOT_VISITS && !(guard->deadline && ol_nanoseconds() < guard->deadline))
+        /* Each translation that has been thrown away asks for more proof. */
+        if (guard->heat < (uint32_t)OL_HOT_VISITS << guard->translations &&
+            !(guard->deadline && ol_nanoseconds() < guard->deadline))
             return false;
     } else if (guard->awaited->offload) {
         /* The outer code has taken over, so only what it hands back will bring visits here. */

@@ -89,7 +89,7 @@ def bytecode(offlane, write):
         ("region --dot", "digraph"),
         ("lanes", "add"),
         ("lanes --after fold --disable hoist", "add"),
-        ("asm", "blr"),
+        ("asm", "addi"),
         ("llvm", "define"),
     ],
 )

@@ -105,9 +105,9 @@ def test_statement_in_a_function(agree, write, name):
     assert "function" in kinds_that_ran(agree(write(program(STATEMENTS[name], SMALL))))
 
 
-@pytest.mark.parametrize("name", [name for name in STATEMENTS if name != "no return"])
+@pytest.mark.parametrize("name", STATEMENTS)
 def test_statement_in_a_loop_of_a_host_function(agree, write, name):
-    body = "str(a)\nfor _ in range(1 + 1):\n" + textwrap.indent(STATEMENTS[name], " ")
+    body = "str(a)\nfor trip in range(3):\n if trip < 2: continue\n" + textwrap.indent(STATEMENTS[name], " ")
     assert kinds_that_ran(agree(write(program(body, SMALL)))) == {"loop"}
 
 

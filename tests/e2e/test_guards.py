@@ -287,7 +287,7 @@ def test_a_function_that_gives_up_gets_its_plain_code_back(run, write):
         def f(items):
             return items[0] + 1
         guarded = f.__code__
-        sum(map(f, [[1]] * 300000))
+        sum(map(f, [[1]] * 2000000))
         print(f.__code__ is not guarded or sys.version_info < (3, 11), f([2]))
         """
     assert run(write(source)).stdout == "True 3\n"

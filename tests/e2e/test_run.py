@@ -170,7 +170,7 @@ def test_under_a_tracer_the_host_runs_the_code(agree, write, hook):
     source = f"""{HOT}
 import sys
 def watch(frame, event, argument):
-    print(event, frame.f_lineno, frame.f_locals)
+    print(event, frame.f_lineno, list(frame.f_locals))
     return watch
 sys.{hook}(watch)
 triangle(3)
