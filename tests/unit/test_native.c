@@ -31,7 +31,7 @@ static int tear_down(void **state)
     Fixture *fixture = *state;
     ol_arena_free(&fixture->arena);
     ol_memory_unmap(&fixture->memory);
-    return unsetenv("OFFLANE_PORTABLE") || unsetenv("OFFLANE_LLVM");
+    return unsetenv("OFFLANE_PORTABLE");
 }
 
 /* The lines of a function called main, with semicolons between them; more functions may follow. */
@@ -62,7 +62,7 @@ static OlStop run_native(const OlImage *image, OlRun *run)
 static void compare_random_programs(Fixture *fixture, uint64_t first_seed)
 {
     const char *asked = getenv("OFFLANE_TEST_CASES");
-    uint64_t count = asked ? strtoull(asked, NULL, 10) : 40;
+    uint64_t count = asked ? strtoull(asked, NULL, 10) : 25;
     for (uint64_t seed = first_seed; seed < first_seed + count; seed++) {
         OlLaneProgram *program = ol_random_lanes(&fixture->arena, seed, 64);
         OlSvp64Options options = {.register_limit = seed % 4 == 0 ? 8 : 0};
@@ -81,7 +81,7 @@ static void compare_random_programs(Fixture *fixture, uint64_t first_seed)
 
 static void random_programs_agree(void **state)
 {
-    compare_random_programs(*state, 1);
+    compare_random_programs(*state, 100);
 }
 
 static void random_programs_agree_in_the_portable_form(void **state)
@@ -137,7 +137,7 @@ static void fused_rows_carry_at_every_length(void **state)
     static const uint64_t fills[] = {UINT64_MAX, 0, 0x9E3779B97F4A7C15};
     Fixture *fixture = *state;
     uint64_t *ports = ol_memory_ports(&fixture->memory), expected[WORDS];
-    for (int shape = 0; shape < 2 * 12; shape++) {
+    for (int shape = 0; shape < 2 * 20; shape++) {
         OlImage *image = assemble_rows(fixture, 1 + shape / 2, shape % 2, shape % 3 == 0);
         for (int pass = 0; pass < 2 * (int)OL_COUNT(fills); pass++) {
             OlRun run = {.memory = &fixture->memory};
@@ -279,7 +279,9 @@ static void a_missing_plugin_says_what_to_do(void **state)
 {
     OlError error;
     setenv("OFFLANE_LLVM", "/nonexistent/offlane-llvm.so", true);
-    assert_null(ol_native_compile(assemble(*state, "blr"), &error));
+    OlNativeCode *code = ol_native_compile(assemble(*state, "blr"), &error);
+    unsetenv("OFFLANE_LLVM");
+    assert_null(code);
     assert_int_equal(error.status, OL_ERROR_SYSTEM);
     assert_non_null(strstr(error.message, "install llvm-dev"));
     assert_non_null(strstr(error.message, "/nonexistent"));

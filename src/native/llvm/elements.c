@@ -63,11 +63,13 @@ static OlIr checked(OlLifter *lifter, LLVMOpcode opcode, OlIr a, OlIr b)
  * each is given the byte that the last one gave, so conversions to a bit and back are undone. */
 static OlIr add_with_carry(OlLifter *lifter, OlIr a, OlIr b, bool subtracts, OlIr *carry)
 {
-    uint64_t x, y, in;
-    if (ol_ir_is_constant(a, &x) && ol_ir_is_constant(b, &y) && ol_ir_is_constant(*carry, &in)) {
-        unsigned __int128 sum = (unsigned __int128)x + (subtracts ? ~y : y) + in;
-        *carry = ol_ir_bit(lifter, sum >> 64);
-        return ol_ir_word(lifter, (uint64_t)sum);
+    uint64_t x, y, sum;
+    if (ol_ir_is_constant(a, &x) && ol_ir_is_constant(b, &y)) {
+        OlIr in = ol_ir_resize(lifter, *carry, lifter->word);
+        bool out = __builtin_add_overflow(x, subtracts ? ~y : y, &sum);
+        if (sum != UINT64_MAX)
+            *carry = ol_ir_bit(lifter, out);
+        return ol_ir_immediate(lifter, LLVMAdd, in, sum);
     }
     OlIr flag = subtracts ? ol_ir_not(lifter, *carry) : *carry;
     flag = ol_ir_is(flag, LLVMTrunc) && LLVMTypeOf(LLVMGetOperand(flag, 0)) == lifter->byte &&
@@ -130,16 +132,17 @@ static OlIr multiply_carrying(OlLifter *lifter, bool is_signed)
 
 /* Divisions take the dividend in rax and leave the quotient there and the remainder in rdx. They
  * test for what would fault, so LLVM may move them, and then give what the simulator gives. */
-#define DIVISION(test, exception, division) test " 1f\n" exception "\njmp 2f\n1: " division "\n2:"
+#define DIVISION(test, division, exception) \
+    test " 1f\n" division "\n2:\n.subsection 1\n1: " exception "\njmp 2b\n.subsection 0"
 #define FLAGS ",~{flags}"
 
 static OlIr divide(OlLifter *lifter, bool is_signed, bool wants_remainder)
 {
     static const char *const texts[] = {
-        DIVISION("xor %edx, %edx; test $3, $3; jnz", "xor %eax, %eax", "div $3"),
+        DIVISION("xor %edx, %edx; test $3, $3; jz", "div $3", "xor %eax, %eax"),
         /* With a divisor of 0 or -1, multiplying gives the quotient. */
-        DIVISION("lea 1($3), %rdx; cmp $$1, %rdx; ja",
-                 "xor %edx, %edx; imul $3, %rax; cmovo %rdx, %rax", "cqo; idiv $3"),
+        DIVISION("lea 1($3), %rdx; cmp $$1, %rdx; jbe", "cqo; idiv $3",
+                 "xor %edx, %edx; imul $3, %rax; cmovo %rdx, %rax"),
     };
     OlIr a = ol_operand(lifter, 1), b = ol_operand(lifter, 2);
     uint64_t divisor;
@@ -155,7 +158,7 @@ static OlIr divide(OlLifter *lifter, bool is_signed, bool wants_remainder)
 static OlIr divide_wide(OlLifter *lifter)
 {
     OlIr both = ol_ir_assembly(
-        lifter, DIVISION("cmp $4, %rdx; jb", "or $$-1, %rax; xor %edx, %edx", "div $4"),
+        lifter, DIVISION("cmp $4, %rdx; jae", "div $4", "or $$-1, %rax; xor %edx, %edx"),
         "={ax},={dx},0,1,r" FLAGS, ol_ir_words(lifter, 2),
         OL_IR_LIST(ol_operand(lifter, 1), ol_operand(lifter, 3), ol_operand(lifter, 2)));
     lifter->second = ol_ir_part(lifter, both, 1);

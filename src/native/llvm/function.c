@@ -101,6 +101,7 @@ static bool lift_system_call(Function *function)
 static void forget(OlLifter *lifter)
 {
     memset(lifter->values, 0, sizeof lifter->values);
+    memset(lifter->stored, 0, sizeof lifter->stored);
     lifter->values[OL_REG_CONSTANTS] = ol_ir_word(lifter, OL_CONSTANTS_BASE);
     lifter->values[OL_REG_PORTS] = ol_ir_word(lifter, OL_PORTS_BASE);
 }
@@ -290,6 +291,10 @@ static void lift_prologue(Function *function)
     OlLifter *lifter = &function->lifter;
     const Callee *self = function->self;
     LLVMPositionBuilderAtEnd(lifter->builder, ol_ir_block(lifter));
+    lifter->factors =
+        LLVMBuildArrayAlloca(lifter->builder, lifter->byte,
+                             ol_ir_word(lifter, OL_SV_MAX_VL * sizeof(uint64_t)), "factors");
+    LLVMSetAlignment(lifter->factors, sizeof(uint64_t));
     lifter->context = LLVMGetParam(lifter->function, 0);
     lifter->entry_stack = LLVMGetParam(lifter->function, 1);
     lifter->bytes = OL_CONTEXT_LOAD(lifter, pointer, bytes);

@@ -33,6 +33,8 @@ typedef struct OlLifter {
     const OlSvSpace *space;
     /* In an image's function: the OlNativeContext, and r1 as it was on entry. */
     OlIr context, entry_stack;
+    /* Also an array on the host's stack for rows' factors, and what this block has put there. */
+    OlIr factors, stored[OL_SV_MAX_VL];
     /* Ends the current LLVM block with a trap. */
     void (*trap)(struct OlLifter *lifter, OlStopKind kind);
 } OlLifter;
@@ -59,10 +61,12 @@ LLVMTypeRef ol_ir_words(const OlLifter *lifter, unsigned count);
 LLVMTypeRef ol_ir_signature(LLVMTypeRef result, const OlIr *arguments, unsigned count);
 OlIr ol_ir_intrinsic(OlLifter *lifter, const char *name, LLVMTypeRef result, OlIr *arguments,
                      unsigned count);
-/* Assembly with no result is taken to have an effect; any other, to have none. */
+/* Assembly with no result is taken to have an effect; any other, only to read the words that its
+ * arguments point to. */
 OlIr ol_ir_assembly(OlLifter *lifter, const char *text, const char *constraints, LLVMTypeRef result,
                     OlIr *arguments, unsigned count);
-LLVMAttributeRef ol_ir_attribute(const OlLifter *lifter, const char *name);
+bool ol_ir_is_pointer(OlIr value);
+OlIr ol_ir_locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset);
 OlIr ol_ir_load(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset);
 void ol_ir_store(OlLifter *lifter, OlIr value, OlIr base, OlIr offset);
 LLVMBasicBlockRef ol_ir_block(OlLifter *lifter);

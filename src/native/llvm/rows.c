@@ -1,20 +1,29 @@
-/* Rows of multiplications by one word, alone or fused with the addition or subtraction after them.
+/* Rows of multiplications by one word, alone or fused with the addition after them.
  *
  * LLVM cannot keep two carry chains going at once, and is slow to compile 128-bit arithmetic. So
  * with ADX a row becomes inline assembly: mulx leaves the flags alone, adcx adds the low halves on
  * the carry flag and adox the high halves on the overflow flag. Flags cannot pass between two such
- * blocks, but a carry word can, so a long row is cut into pieces that fit the host's registers. */
+ * blocks, but a carry word can, so a long row is cut into pieces that fit the host's registers.
+ * adox cannot subtract, so a row that is subtracted is a plain one and then a chain of sbb. */
 #include "native/llvm/lifter.h"
 
 #include <stdarg.h>
 
-enum { SHORTEST_ROW = 2, LONGEST_PIECE = 5 };
+enum {
+    SHORTEST_ROW = 3, /* LLVM does better with less, as it can drop the halves that nothing reads */
+    SHORTEST_STORED = 4,
+    LONGEST_PIECE = 9,
+    LONGEST_IN_REGISTERS = 5,
+    IDIOM_LENGTH = 3,  /* instructions */
+    ROW_DISTANCE = 12, /* instructions from one row of a product to the next, at most */
+};
 
 /* d + a * b + c, where d may be absent. The low words replace d, and the top word c. */
 typedef struct {
     int length;
     OlIr a[OL_SV_MAX_VL], b, c, d[OL_SV_MAX_VL];
     bool accumulates;
+    bool in_memory; /* a holds constants or pointers */
 } Row;
 
 typedef struct {
@@ -55,6 +64,8 @@ static void tie_input(Piece *piece, OlIr value, int result)
 /* A constant is read from LLVM's pool, which saves a register. */
 static int add_factor(Piece *piece, OlIr value)
 {
+    if (ol_ir_is_pointer(value))
+        return add_input(piece, value, "*m");
     return add_input(piece, value, LLVMIsAConstantInt(value) ? "m" : "r");
 }
 
@@ -123,14 +134,10 @@ static void multiply_portably(OlLifter *lifter, Row *row)
     }
 }
 
-static void multiply(OlLifter *lifter, Row *row)
+static void multiply_in_pieces(OlLifter *lifter, Row *row)
 {
-    if (!lifter->has_adx || row->length < SHORTEST_ROW) {
-        multiply_portably(lifter, row);
-        return;
-    }
-    int first = 0;
-    for (int pieces = (row->length - 1) / LONGEST_PIECE + 1; pieces > 0; pieces--) {
+    int first = 0, longest = row->in_memory ? LONGEST_PIECE : LONGEST_IN_REGISTERS;
+    for (int pieces = (row->length - 1) / longest + 1; pieces > 0; pieces--) {
         int length = (row->length - first) / pieces;
         multiply_piece(lifter, row, first, length);
         first += length;
@@ -151,46 +158,60 @@ static bool is_plain(const OlPlaced *placed, OlSvOp op, int length, int vectors)
            (length == 1 ? insn->vectors >> vectors == 0 : insn->vectors == (1 << vectors) - 1);
 }
 
-static bool updates(const OlPlaced *placed, OlSvOp op, int c)
+/* Whether the mul_add_row idiom (docs/svp64-abi.md) starts here. */
+static bool starts_idiom(OlLifter *lifter, const OlPlaced *code, uint32_t left, int length)
 {
-    return is_plain(placed, op, 1, 0) && placed->insn.operands[0] == c &&
-           placed->insn.operands[1] == c;
-}
-
-/* The length of the mul_add_row or mul_sub_row idiom (docs/svp64-abi.md) that starts here, or 0. */
-static uint32_t match_idiom(OlLifter *lifter, const OlPlaced *code, uint32_t left, int length)
-{
-    if (left < 3)
-        return 0;
-    bool subtracts = code[1].insn.op == OL_SV_SUBFE;
-    const int32_t *sum = code[1].insn.operands;
+    if (left < IDIOM_LENGTH || !is_plain(&code[1], OL_SV_ADDE, length, 3) ||
+        !is_plain(&code[2], OL_SV_ADDZE, 1, 0))
+        return false;
+    const int32_t *sum = code[1].insn.operands, *top = code[2].insn.operands;
     int t = code->insn.operands[0], c = code->insn.operands[3], d = sum[0];
-    if (!is_plain(&code[1], subtracts ? OL_SV_SUBFE : OL_SV_ADDE, length, 3) || sum[1] != t ||
-        sum[2] != d || overlap(d, length, t, length) || overlap(d, length, c, 1) ||
-        !ol_ir_equals(ol_variable_get(lifter, OL_VAR_CA), subtracts))
-        return 0;
-    if (!subtracts)
-        return updates(&code[2], OL_SV_ADDZE, c) ? 3 : 0;
-    return left > 3 && updates(&code[2], OL_SV_SUBFZE, c) && updates(&code[3], OL_SV_NEG, c) ? 4
-                                                                                             : 0;
+    return sum[1] == t && sum[2] == d && top[0] == c && top[1] == c &&
+           !overlap(d, length, t, length) && !overlap(d, length, c, 1) &&
+           ol_ir_equals(ol_variable_get(lifter, OL_VAR_CA), 0);
 }
 
-/* Subtracting is adding to the complement: ~d + x is ~(d - x), and carries what that borrows. */
-static void accumulate(OlLifter *lifter, Row *row, int d, int c, bool subtracts)
+static bool next_row_shares_factors(const OlPlaced *code, uint32_t left)
 {
-    row->accumulates = true;
+    for (uint32_t index = 1; index < OL_MIN(left, ROW_DISTANCE); index++)
+        if (code[index].insn.op == OL_SV_MADDEDU)
+            return code[index].insn.operands[1] == code->insn.operands[1];
+    return false;
+}
+
+/* The rows of one product share a. Read from memory, it leaves the registers to the sums. */
+static void place_factors(OlLifter *lifter, Row *row, bool needed_again)
+{
+    bool constant = true, stored = true;
     for (int index = 0; index < row->length; index++) {
-        OlIr word = ol_variable_get(lifter, d + index);
-        row->d[index] = subtracts ? ol_ir_not(lifter, word) : word;
+        constant &= LLVMIsAConstantInt(row->a[index]) != NULL;
+        stored &= lifter->stored[index] == row->a[index];
     }
-    multiply(lifter, row);
-    for (int index = 0; index < row->length; index++)
-        ol_variable_set(lifter, d + index,
-                        subtracts ? ol_ir_not(lifter, row->d[index]) : row->d[index]);
-    ol_variable_set(lifter, c, row->c);
-    if (subtracts)
-        ol_variable_set(lifter, OL_VAR_CA,
-                        ol_ir_compare(lifter, LLVMIntEQ, row->c, ol_ir_word(lifter, 0)));
+    row->in_memory = constant;
+    if (constant || !lifter->factors || !lifter->has_adx || row->length < SHORTEST_STORED ||
+        !(stored || needed_again))
+        return;
+    row->in_memory = true;
+    for (int index = 0; index < row->length; index++) {
+        OlIr offset = ol_ir_word(lifter, index * sizeof(uint64_t));
+        if (!stored)
+            ol_ir_store(lifter, row->a[index], lifter->factors, offset);
+        lifter->stored[index] = row->a[index];
+        row->a[index] = ol_ir_locate(lifter, lifter->word, lifter->factors, offset);
+    }
+}
+
+static void multiply_into(OlLifter *lifter, Row row, int first, int c)
+{
+    for (int index = 0; index < row.length && row.accumulates; index++)
+        row.d[index] = ol_variable_get(lifter, first + index);
+    if (lifter->has_adx && row.length >= SHORTEST_ROW)
+        multiply_in_pieces(lifter, &row);
+    else
+        multiply_portably(lifter, &row);
+    for (int index = 0; index < row.length; index++)
+        ol_variable_set(lifter, first + index, row.d[index]);
+    ol_variable_set(lifter, c, row.c);
 }
 
 uint32_t ol_lift_row(OlLifter *lifter, const OlPlaced *code, uint32_t left)
@@ -206,16 +227,12 @@ uint32_t ol_lift_row(OlLifter *lifter, const OlPlaced *code, uint32_t left)
     Row row = {.length = length, .b = ol_operand(lifter, 2), .c = ol_operand(lifter, 3)};
     for (int index = 0; index < length; index++)
         row.a[index] = ol_variable_get(lifter, a + index);
-    /* Should anything read t after an idiom, it is there; otherwise it is swept away. */
-    OlIr carry = row.c;
-    multiply(lifter, &row);
-    for (int index = 0; index < length; index++)
-        ol_variable_set(lifter, t + index, row.d[index]);
-    ol_variable_set(lifter, c, row.c);
-    uint32_t idiom = match_idiom(lifter, code, left, length);
-    if (!idiom)
+    place_factors(lifter, &row, next_row_shares_factors(code, left));
+    /* Should anything read t after the idiom, it is there; otherwise it is swept away. */
+    multiply_into(lifter, row, t, c);
+    if (!starts_idiom(lifter, code, left, length))
         return 1;
-    row.c = carry;
-    accumulate(lifter, &row, code[1].insn.operands[0], c, code[1].insn.op == OL_SV_SUBFE);
-    return idiom;
+    row.accumulates = true;
+    multiply_into(lifter, row, code[1].insn.operands[0], c);
+    return IDIOM_LENGTH;
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_ARGUMENTS = 16, USUAL_WEIGHT = 1 << 20 };
+enum { MAX_ARGUMENTS = 32, USUAL_WEIGHT = 1 << 20 };
 
 OlIr ol_ir_word(const OlLifter *lifter, uint64_t value)
 {
@@ -113,30 +113,56 @@ OlIr ol_ir_intrinsic(OlLifter *lifter, const char *name, LLVMTypeRef result, OlI
     return LLVMBuildCall2(lifter->builder, type, function, arguments, count, "");
 }
 
-LLVMAttributeRef ol_ir_attribute(const OlLifter *lifter, const char *name)
+static unsigned attribute_kind(const char *name)
 {
-    return LLVMCreateEnumAttribute(lifter->llvm,
-                                   LLVMGetEnumAttributeKindForName(name, strlen(name)), 0);
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+static LLVMAttributeRef attribute(const OlLifter *lifter, const char *name, uint64_t value)
+{
+    return LLVMCreateEnumAttribute(lifter->llvm, attribute_kind(name), value);
+}
+
+bool ol_ir_is_pointer(OlIr value)
+{
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
+}
+
+static void mark_pure(const OlLifter *lifter, OlIr call)
+{
+    bool reads = false;
+    for (unsigned index = 0; index < LLVMGetNumArgOperands(call); index++) {
+        if (ol_ir_is_pointer(LLVMGetOperand(call, index))) {
+            reads = true;
+            LLVMAddCallSiteAttribute(
+                call, index + 1,
+                LLVMCreateTypeAttribute(lifter->llvm, attribute_kind("elementtype"), lifter->word));
+        }
+    }
+    /* The value 1 is memory(argmem: read). */
+    LLVMAttributeRef attributes[] = {
+        LLVM_VERSION_MAJOR >= 16 ? attribute(lifter, "memory", reads)
+                                 : attribute(lifter, reads ? "readonly" : "readnone", 0),
+        attribute(lifter, "nounwind", 0), attribute(lifter, "willreturn", 0)};
+    for (size_t index = 0; index < OL_COUNT(attributes); index++)
+        LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, attributes[index]);
 }
 
 OlIr ol_ir_assembly(OlLifter *lifter, const char *text, const char *constraints, LLVMTypeRef result,
                     OlIr *arguments, unsigned count)
 {
-    const char *const purity[] = {LLVM_VERSION_MAJOR >= 16 ? "memory" : "readnone", "nounwind",
-                                  "willreturn"};
     bool has_effect = result == lifter->nothing;
     LLVMTypeRef type = ol_ir_signature(result, arguments, count);
     OlIr assembly =
         LLVMGetInlineAsm(type, (char *)text, strlen(text), (char *)constraints, strlen(constraints),
                          has_effect, false, LLVMInlineAsmDialectATT, false);
     OlIr call = LLVMBuildCall2(lifter->builder, type, assembly, arguments, count, "");
-    for (size_t index = 0; index < OL_COUNT(purity) && !has_effect; index++)
-        LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-                                 ol_ir_attribute(lifter, purity[index]));
+    if (!has_effect)
+        mark_pure(lifter, call);
     return call;
 }
 
-static OlIr locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
+OlIr ol_ir_locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
 {
     OlIr place = LLVMBuildGEP2(lifter->builder, lifter->byte, base, &offset, 1, "");
     return LLVMBuildBitCast(lifter->builder, place, LLVMPointerType(type, 0), "");
@@ -144,14 +170,14 @@ static OlIr locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
 
 OlIr ol_ir_load(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
 {
-    OlIr load = LLVMBuildLoad2(lifter->builder, type, locate(lifter, type, base, offset), "");
+    OlIr load = LLVMBuildLoad2(lifter->builder, type, ol_ir_locate(lifter, type, base, offset), "");
     LLVMSetAlignment(load, 1);
     return load;
 }
 
 void ol_ir_store(OlLifter *lifter, OlIr value, OlIr base, OlIr offset)
 {
-    OlIr place = locate(lifter, LLVMTypeOf(value), base, offset);
+    OlIr place = ol_ir_locate(lifter, LLVMTypeOf(value), base, offset);
     LLVMSetAlignment(LLVMBuildStore(lifter->builder, value, place), 1);
 }
 
@@ -191,7 +217,7 @@ OlIr ol_ir_function(const OlLifter *lifter, const char *name, LLVMTypeRef type)
     OlIr function = LLVMAddFunction(lifter->module, name, type);
     for (size_t index = 0; index < OL_COUNT(attributes); index++)
         LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                ol_ir_attribute(lifter, attributes[index]));
+                                attribute(lifter, attributes[index], 0));
     return function;
 }
 
