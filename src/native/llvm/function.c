@@ -291,10 +291,8 @@ static void lift_prologue(Function *function)
     OlLifter *lifter = &function->lifter;
     const Callee *self = function->self;
     LLVMPositionBuilderAtEnd(lifter->builder, ol_ir_block(lifter));
-    lifter->factors =
-        LLVMBuildArrayAlloca(lifter->builder, lifter->byte,
-                             ol_ir_word(lifter, OL_SV_MAX_VL * sizeof(uint64_t)), "factors");
-    LLVMSetAlignment(lifter->factors, sizeof(uint64_t));
+    for (size_t index = 0; index < OL_COUNT(lifter->factors); index++)
+        lifter->factors[index] = LLVMBuildAlloca(lifter->builder, lifter->word, "factor");
     lifter->context = LLVMGetParam(lifter->function, 0);
     lifter->entry_stack = LLVMGetParam(lifter->function, 1);
     lifter->bytes = OL_CONTEXT_LOAD(lifter, pointer, bytes);

@@ -33,8 +33,9 @@ typedef struct OlLifter {
     const OlSvSpace *space;
     /* In an image's function: the OlNativeContext, and r1 as it was on entry. */
     OlIr context, entry_stack;
-    /* Also an array on the host's stack for rows' factors, and what this block has put there. */
-    OlIr factors, stored[OL_SV_MAX_VL];
+    /* Also words on the host's stack for rows' factors, and what this block has put there. Each is
+     * allocated apart, so that its address never needs a register. */
+    OlIr factors[OL_SV_MAX_VL], stored[OL_SV_MAX_VL];
     /* Ends the current LLVM block with a trap. */
     void (*trap)(struct OlLifter *lifter, OlStopKind kind);
 } OlLifter;
@@ -66,7 +67,6 @@ OlIr ol_ir_intrinsic(OlLifter *lifter, const char *name, LLVMTypeRef result, OlI
 OlIr ol_ir_assembly(OlLifter *lifter, const char *text, const char *constraints, LLVMTypeRef result,
                     OlIr *arguments, unsigned count);
 bool ol_ir_is_pointer(OlIr value);
-OlIr ol_ir_locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset);
 OlIr ol_ir_load(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset);
 void ol_ir_store(OlLifter *lifter, OlIr value, OlIr base, OlIr offset);
 LLVMBasicBlockRef ol_ir_block(OlLifter *lifter);

@@ -188,16 +188,15 @@ static void place_factors(OlLifter *lifter, Row *row, bool needed_again)
         stored &= lifter->stored[index] == row->a[index];
     }
     row->in_memory = constant;
-    if (constant || !lifter->factors || !lifter->has_adx || row->length < SHORTEST_STORED ||
+    if (constant || lifter->state || !lifter->has_adx || row->length < SHORTEST_STORED ||
         !(stored || needed_again))
         return;
     row->in_memory = true;
     for (int index = 0; index < row->length; index++) {
-        OlIr offset = ol_ir_word(lifter, index * sizeof(uint64_t));
         if (!stored)
-            ol_ir_store(lifter, row->a[index], lifter->factors, offset);
+            LLVMBuildStore(lifter->builder, row->a[index], lifter->factors[index]);
         lifter->stored[index] = row->a[index];
-        row->a[index] = ol_ir_locate(lifter, lifter->word, lifter->factors, offset);
+        row->a[index] = lifter->factors[index];
     }
 }
 

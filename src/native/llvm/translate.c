@@ -63,10 +63,19 @@ static void create_machine(OlArena *arena, Job *job)
                                            LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
+/* Without a handler, LLVM prints an error in code generation and exits. */
+static void note_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context)
+{
+    Job *job = context;
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError && !job->message)
+        job->message = LLVMGetDiagInfoDescription(diagnostic);
+}
+
 static void create_module(Job *job)
 {
     OlLifter *lifter = &job->lifter;
     LLVMContextRef llvm = lifter->llvm = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(llvm, note_diagnostic, job);
     lifter->module = LLVMModuleCreateWithNameInContext("svp64", llvm);
     lifter->builder = LLVMCreateBuilderInContext(llvm);
     lifter->bit = LLVMInt1TypeInContext(llvm);
@@ -130,7 +139,8 @@ static void translate(OlArena *arena, void *context)
         return;
     }
     if (LLVMTargetMachineEmitToMemoryBuffer(job->machine, job->lifter.module, LLVMObjectFile,
-                                            &job->message, &job->object))
+                                            &job->message, &job->object) ||
+        job->message)
         ol_arena_fail(arena, OL_ERROR_INTERNAL, "LLVM: %s", job->message);
     ol_object_map(arena, LLVMGetBufferStart(job->object), job->translation);
 }

@@ -162,7 +162,7 @@ OlIr ol_ir_assembly(OlLifter *lifter, const char *text, const char *constraints,
     return call;
 }
 
-OlIr ol_ir_locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
+static OlIr locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
 {
     OlIr place = LLVMBuildGEP2(lifter->builder, lifter->byte, base, &offset, 1, "");
     return LLVMBuildBitCast(lifter->builder, place, LLVMPointerType(type, 0), "");
@@ -170,14 +170,14 @@ OlIr ol_ir_locate(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
 
 OlIr ol_ir_load(OlLifter *lifter, LLVMTypeRef type, OlIr base, OlIr offset)
 {
-    OlIr load = LLVMBuildLoad2(lifter->builder, type, ol_ir_locate(lifter, type, base, offset), "");
+    OlIr load = LLVMBuildLoad2(lifter->builder, type, locate(lifter, type, base, offset), "");
     LLVMSetAlignment(load, 1);
     return load;
 }
 
 void ol_ir_store(OlLifter *lifter, OlIr value, OlIr base, OlIr offset)
 {
-    OlIr place = ol_ir_locate(lifter, LLVMTypeOf(value), base, offset);
+    OlIr place = locate(lifter, LLVMTypeOf(value), base, offset);
     LLVMSetAlignment(LLVMBuildStore(lifter->builder, value, place), 1);
 }
 
