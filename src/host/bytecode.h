@@ -75,6 +75,12 @@ typedef enum {
     X(SLICE, "slice", true, 4, NONE, false) /* a[b:c:d], with None for an absent bound */      \
     X(EXPECT, "expect", false, 1, COUNT,                                                       \
       false) /* a is a tuple of this length, as for unpacking */                               \
+    /* LEN, ITEM, EXPECT and truth take lists too. */                                          \
+    X(LIST, "list", true, OL_ANY_COUNT, NONE, false)                                           \
+    X(REPEAT, "repeat", true, 2, NONE, false)      /* a new list: list a, b times over */      \
+    X(SET_ITEM, "set_item", false, 3, NONE, false) /* a[b] = c */                              \
+    X(APPEND, "append", false, 2, NONE, false)                                                 \
+    X(POP, "pop", true, 1, NONE, false) /* the last item */                                    \
     X(CALL, "call", true, OL_ANY_COUNT, FUNCTION, false)                                       \
     X(PRINT, "print", false, OL_ANY_COUNT, NONE, false) /* only the host does this */          \
     /* Calling this function afresh on its parameters' present values is the same as going on, \

@@ -1,6 +1,7 @@
 /* Making, freeing, comparing and printing values. */
 #include "host/value.h"
 
+#include "host/list.h"
 #include "support/vec.h"
 
 #include <inttypes.h>
@@ -57,6 +58,9 @@ void ol_value_release_object(OlValue value)
     if (value.type == OL_VALUE_BIG) {
         if (--value.big->references == 0)
             free(value.big);
+    } else if (value.type == OL_VALUE_LIST) {
+        if (--value.list->references == 0)
+            ol_list_free(value.list);
     } else if (--value.tuple->references == 0) {
         for (uint32_t i = 0; i < value.tuple->count; i++)
             ol_value_release(value.tuple->items[i]);

@@ -1,5 +1,5 @@
 /* Exact values, as hosts pass them in and out and as the VM computes with them.
- * Values are immutable. Big integers and tuples are counted references. */
+ * All but lists (list.h) are immutable. Big integers, tuples and lists are counted references. */
 #ifndef OL_HOST_VALUE_H
 #define OL_HOST_VALUE_H
 
@@ -20,6 +20,7 @@ typedef enum {
     OL_VALUE_FLOAT,
     OL_VALUE_BIG, /* any other integer */
     OL_VALUE_TUPLE,
+    OL_VALUE_LIST,
 } OlValueType;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
         double real;
         struct OlBig *big;
         struct OlTuple *tuple;
+        struct OlList *list;
     };
 } OlValue;
 

@@ -50,12 +50,17 @@ enum { OL_HOT_VISITS = 2000 };
 #define OL_REST_FOREVER UINT32_MAX
 
 typedef struct OlCall {
-    /* The parameters, then the module's globals. Borrowed for the whole call. */
+    /* The parameters, then the module's globals. Borrowed for the whole call. Lists among
+     * them are changed in place, and only as far as the result or the state says the run got. */
     const OlValue *arguments;
     uint32_t depth_left; /* how many more calls the host could nest */
     /* Called every few milliseconds, with state up to date; false abandons the run, and leaves
      * state as the poll saw it. May be NULL. */
     bool (*poll)(struct OlCall *call);
+    /* If set, is asked first: true means that no signal or thread is waiting, so no poll is needed.
+     * A run that holds lists never polls. It hands back with INTERRUPT when the host is not idle.
+     */
+    bool (*idle)(struct OlCall *call);
     void *context;
 
     /* For a function with checkpoints, else NULL: one value for each parameter, foreign at first.

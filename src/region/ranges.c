@@ -16,7 +16,7 @@ typedef struct {
     const OlRange *here; /* at the walk's present place */
     const OlRange *ever; /* of a NARROW: all that it has been */
     unsigned growths;
-    bool marked, reduced;
+    bool marked, kept_whole;
     bool current; /* of a cell: its range was worked out for its operands' present ranges */
 } Value;
 
@@ -127,7 +127,7 @@ static OlReason run_cell(Analysis *analysis, Function *function, OlStep *step)
         if (!range)
             return ol_cell_hazard(step);
         step->limit = ol_speculate_cell(analysis->hints, analysis->region->sites.items[step->site],
-                                        step, range, value->reduced);
+                                        step, range, !value->kept_whole);
         if (step->limit.limbs)
             range = ol_range_meet(arena, range, ol_range_of_form(arena, step->limit));
         if (step->cell == OL_CELL_NARROW)
@@ -260,21 +260,34 @@ static void run_function(Analysis *analysis, Function *function)
     forget_facts(analysis, function, 0);
 }
 
-static void find_reduced(Function *function)
+static bool reduces(const Function *function, const OlStep *step, uint32_t operand)
+{
+    switch (step->kind == OL_STEP_CELL ? step->cell : OL_CELL_COUNT) {
+    case OL_CELL_AND:
+        return true;
+    case OL_CELL_MOD:
+    case OL_CELL_SHR:
+        return operand == 0;
+    case OL_CELL_ADD:
+    case OL_CELL_SUB:
+    case OL_CELL_MUL:
+    case OL_CELL_OR:
+    case OL_CELL_XOR:
+        return !function->values[step->result].kept_whole;
+    default:
+        return false;
+    }
+}
+
+/* A value is reduced unless some use keeps it whole. */
+static void find_whole(Function *function)
 {
     for (uint32_t rank = function->order.count; rank--;) {
         const OlBlock *block = &function->code->blocks.items[function->order.items[rank]];
-        for (const OlStep *step = ol_block_end(block) + 1; step-- != block->steps.items;) {
-            if (step->kind != OL_STEP_CELL)
-                continue;
-            OlCell cell = step->cell;
-            bool passes_on = function->values[step->result].reduced &&
-                             (cell == OL_CELL_ADD || cell == OL_CELL_SUB || cell == OL_CELL_MUL ||
-                              cell == OL_CELL_OR || cell == OL_CELL_XOR);
-            if (passes_on || cell == OL_CELL_AND || cell == OL_CELL_MOD || cell == OL_CELL_SHR)
-                function->values[step->operands[0].value].reduced = true;
-            if (passes_on || cell == OL_CELL_AND)
-                function->values[step->operands[1].value].reduced = true;
+        for (uint32_t at = block->steps.count; at--;) {
+            const OlStep *step = &block->steps.items[at];
+            for (uint32_t i = 0; i < step->operand_count; i++)
+                function->values[step->operands[i].value].kept_whole |= !reduces(function, step, i);
         }
     }
 }
@@ -284,7 +297,7 @@ static void start_over(Analysis *analysis, Function *function)
 {
     for (uint32_t index = 0; index < function->code->values.count; index++) {
         Value *value = &function->values[index];
-        *value = (Value){.marked = value->marked, .reduced = value->reduced};
+        *value = (Value){.marked = value->marked, .kept_whole = value->kept_whole};
         if (!function->definitions[index] || function->definitions[index]->kind != OL_STEP_CONST)
             function->code->values.items[index].range = NULL;
     }
@@ -355,7 +368,7 @@ void ol_region_find_ranges(OlArena *arena, OlRegion *region, const OlHints *hint
                                   .definitions = ol_region_definitions(arena, code),
                                   .values = OL_NEW(arena, Value, code->values.count),
                                   .blocks = OL_NEW(arena, Block, code->blocks.count)};
-        find_reduced(&functions[i]);
+        find_whole(&functions[i]);
     }
     Analysis analysis = {arena, region, hints, functions, .newly_marked = true};
     for (unsigned round = 0; analysis.changed || analysis.newly_marked; round++) {

@@ -72,6 +72,7 @@ typedef struct {
     /* If it has limbs, an integer cell declines with OVERFLOW exactly when its result does not fit.
      * Otherwise the exact result is always within the result's range. */
     OlForm limit;
+    uint32_t observed_limbs; /* of the longest result seen so far, as a hint; 0 if unknown */
     /* Set by the optimiser on ADD, SUB, MUL, SHL, AND, OR and XOR: the result is reduced to its
      * range, all of an unsigned form, because no higher limb is ever used. */
     bool wraps;

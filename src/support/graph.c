@@ -60,12 +60,14 @@ static void find_dominators(OlGraph *graph)
 {
     OL_EACH(at, graph->order) {
         OlNode *node = &graph->nodes[*at];
-        OL_EACH(from, node->predecessors) {
-            if (ol_graph_is_back_edge(graph, *from, *at))
+        /* Last first, so that along a chain of tests each step up is short. */
+        for (uint32_t i = node->predecessors.count; i--;) {
+            uint32_t from = node->predecessors.items[i];
+            if (ol_graph_is_back_edge(graph, from, *at))
                 continue;
             node->dominator = node->dominator == OL_NONE
-                                  ? *from
-                                  : ol_graph_common_dominator(graph, node->dominator, *from);
+                                  ? from
+                                  : ol_graph_common_dominator(graph, node->dominator, from);
         }
     }
 }

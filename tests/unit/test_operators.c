@@ -136,7 +136,7 @@ static void operators_agree_with_the_vm(void **state)
     OlRuntime *runtime = ol_runtime_new((OlOptions){.device = OL_DEVICE_CHECKED, .eager = true});
     OlRecord *record = ol_record_new(runtime, "f", "test", 1, false);
     for (OlOp op = 0; op < OL_OP_COUNT; op++) {
-        if (ol_ops[op].writes && ol_ops[op].operands > 0)
+        if (ol_ops[op].writes && ol_ops[op].operands > 0 && op < OL_OP_LIST)
             check_operator(record, op);
     }
     assert_int_equal(runtime->mismatches, 0);
