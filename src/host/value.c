@@ -194,6 +194,14 @@ void ol_value_print(FILE *out, OlValue value)
     case OL_VALUE_FLOAT:
         print_float(out, value.real);
         break;
+    case OL_VALUE_LIST:
+        fputc('[', out);
+        for (size_t i = 0; i < value.list->count; i++) {
+            fputs(i ? ", " : "", out);
+            ol_value_print(out, ol_list_get(value.list, i));
+        }
+        fputc(']', out);
+        break;
     case OL_VALUE_TUPLE:
         print_tuple(out, value.tuple);
         break;

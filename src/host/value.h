@@ -31,6 +31,7 @@ typedef struct {
         struct OlBig *big;
         struct OlTuple *tuple;
         struct OlList *list;
+        uint32_t *references; /* the first member of each of the three */
     };
 } OlValue;
 
@@ -79,10 +80,8 @@ uint32_t ol_value_depth(OlValue value);
 
 static inline OlValue ol_value_retain(OlValue value)
 {
-    if (value.type == OL_VALUE_BIG)
-        value.big->references++;
-    else if (value.type == OL_VALUE_TUPLE)
-        value.tuple->references++;
+    if (value.type >= OL_VALUE_BIG)
+        ++*value.references;
     return value;
 }
 

@@ -39,9 +39,10 @@ static bool narrowing_pays(const OlStep *step, OlObserved observed, OlForm form,
 {
     switch (step->cell) {
     case OL_CELL_ADD:
-    case OL_CELL_SUB: /* a carry into a new limb that is out of sight */
+    case OL_CELL_SUB: /* a carry or a sign that would need a new limb, and is out of sight */
         return !reduced && form.limbs < limbs &&
-               (observed.bits + form.is_signed < 64u * form.limbs || word_operands(step));
+               ((step->cell == OL_CELL_SUB && !observed.negative) ||
+                observed.bits + form.is_signed < 64u * form.limbs || word_operands(step));
     case OL_CELL_MUL:
         return !reduced && form.limbs + 1u < limbs;
     case OL_CELL_SHL:
