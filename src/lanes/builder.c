@@ -302,8 +302,15 @@ OlLanePlace ol_lane_offset(const OlLaneBuilder *b, OlLanePlace place, uint32_t w
     return place;
 }
 
+static OlLane words_to_bytes(OlLaneBuilder *b, OlLane words)
+{
+    return ol_lane_binary_with(b, OL_LANE_SHL, words, __builtin_ctz(b->program->word_bits / 8));
+}
+
 OlLanePlace ol_lane_indexed(OlLaneBuilder *b, OlLanePlace place, OlLane index)
 {
+    if (place.area == OL_AREA_HEAP)
+        index = words_to_bytes(b, index);
     place.index =
         place.index == OL_NONE ? index : ol_lane_binary(b, OL_LANE_ADD, place.index, index);
     return place;
@@ -330,6 +337,51 @@ void ol_lane_store(OlLaneBuilder *b, OlLanePlace place, OlLane value)
     add_effect(b, accessing(place, store));
 }
 
+OlLane ol_lane_load_byte(OlLaneBuilder *b, OlLanePlace place)
+{
+    OlLaneInstruction load = {.op = OL_LANE_LOAD_BYTE, OPERANDS(place.index)};
+    return add_value(b, OL_INDEX_TYPE, accessing(place, load));
+}
+
+void ol_lane_store_byte(OlLaneBuilder *b, OlLanePlace place, OlLane index)
+{
+    OlLaneInstruction store = {.op = OL_LANE_STORE_BYTE, OPERANDS(index, place.index)};
+    add_effect(b, accessing(place, store));
+}
+
+OlLane ol_lane_advance(OlLaneBuilder *b, OlLane address, OlLane words)
+{
+    return ol_lane_binary(b, OL_LANE_ADD, address, words_to_bytes(b, words));
+}
+
+OlLane ol_lane_address(OlLaneBuilder *b, OlLanePlace place)
+{
+    if (place.area == OL_AREA_HEAP) {
+        return place.index == OL_NONE
+                   ? ol_lane_index(b, place.offset)
+                   : ol_lane_binary_with(b, OL_LANE_ADD, place.index, place.offset);
+    }
+    OlLaneInstruction address = {
+        .op = OL_LANE_ADDRESS, .area = place.area, .immediate = place.offset};
+    OlLane start = add_value(b, OL_INDEX_TYPE, address);
+    return place.index == OL_NONE ? start : ol_lane_advance(b, start, place.index);
+}
+
+OlLane ol_lane_stream(OlLaneBuilder *b, OlStreamKind kind, OlLaneStream stream)
+{
+    OlLane fields[] = {stream.to,      stream.a,    stream.b,    stream.count,
+                       stream.b_count, stream.word, stream.carry};
+    OlLaneInstruction instruction = {.op = OL_LANE_STREAM, .immediate = kind, .operands = fields};
+    for (OlStreamField field = 0; field < OL_STREAM_FIELD_COUNT; field++) {
+        if (ol_stream_uses(kind, field))
+            fields[instruction.operand_count++] = fields[field];
+    }
+    if (ol_streams[kind].gives)
+        return add_value(b, OL_WORDS_TYPE(1), instruction);
+    add_effect(b, instruction);
+    return OL_NONE;
+}
+
 void ol_lane_service(OlLaneBuilder *b, OlLanePlace request)
 {
     add_effect(b, (OlLaneInstruction){
@@ -339,6 +391,11 @@ void ol_lane_service(OlLaneBuilder *b, OlLanePlace request)
 void ol_lane_fuel(OlLaneBuilder *b, uint32_t units)
 {
     add_effect(b, (OlLaneInstruction){.op = OL_LANE_FUEL, .immediate = units});
+}
+
+void ol_lane_fuel_by(OlLaneBuilder *b, OlLane units)
+{
+    add_effect(b, (OlLaneInstruction){.op = OL_LANE_FUEL, OPERANDS(units)});
 }
 
 static OlLaneInstruction passing(OlLaneOp op, const OlLane *values, uint32_t count)

@@ -14,6 +14,7 @@
 #define OL_LANES_BUILDER_H
 
 #include "lanes/ir.h"
+#include "lanes/stream.h"
 
 typedef struct {
     uint32_t block, position; /* block is OL_NONE for a parameter */
@@ -44,8 +45,14 @@ typedef struct {
 typedef struct {
     OlLaneArea area;
     uint32_t offset; /* bytes */
-    OlLane index;    /* words to add, or OL_NONE */
+    OlLane index;    /* words to add, or bytes in the heap; or OL_NONE */
 } OlLanePlace;
+
+/* Name the fields that the kind of stream uses; the others are not read. */
+typedef struct {
+    OlLane to, a, b, count, b_count; /* indices */
+    OlLane word, carry;              /* scalars */
+} OlLaneStream;
 
 /* Expands to the two arguments `items, count`. */
 #define OL_LANES(...) (const OlLane[]){__VA_ARGS__}, OL_COUNT(((const OlLane[]){__VA_ARGS__}))
@@ -134,6 +141,12 @@ static inline OlLanePlace ol_lane_place(OlLaneArea area, uint32_t offset)
     return (OlLanePlace){area, offset, OL_NONE};
 }
 
+/* Some bytes past an address in an index, or past address 0 if that is OL_NONE. */
+static inline OlLanePlace ol_lane_heap(OlLane address, uint32_t offset)
+{
+    return (OlLanePlace){OL_AREA_HEAP, offset, address};
+}
+
 /* Frame space for this many words, aligned to 8 bytes. */
 OlLanePlace ol_lane_scratch(OlLaneBuilder *b, uint32_t words);
 /* Puts limbs in the program's constants, unless they are there already. */
@@ -143,8 +156,18 @@ OlLanePlace ol_lane_offset(const OlLaneBuilder *b, OlLanePlace place, uint32_t w
 OlLanePlace ol_lane_indexed(OlLaneBuilder *b, OlLanePlace place, OlLane index);
 OlLane ol_lane_load(OlLaneBuilder *b, OlLanePlace place, OlLaneType type);
 void ol_lane_store(OlLaneBuilder *b, OlLanePlace place, OlLane value);
+OlLane ol_lane_load_byte(OlLaneBuilder *b, OlLanePlace place);
+void ol_lane_store_byte(OlLaneBuilder *b, OlLanePlace place, OlLane index);
+/* The device address of any place. That of scratch is good in callees too. */
+OlLane ol_lane_address(OlLaneBuilder *b, OlLanePlace place);
+/* An address some words further on, or back if the index is negative. */
+OlLane ol_lane_advance(OlLaneBuilder *b, OlLane address, OlLane words);
+/* Gives the stream's result, or OL_NONE if it has none. */
+OlLane ol_lane_stream(OlLaneBuilder *b, OlStreamKind kind, OlLaneStream stream);
 void ol_lane_service(OlLaneBuilder *b, OlLanePlace request);
 void ol_lane_fuel(OlLaneBuilder *b, uint32_t units);
+/* The index is below 2^62. */
+void ol_lane_fuel_by(OlLaneBuilder *b, OlLane units);
 /* Stores as many results as the callee declares. */
 void ol_lane_call(OlLaneBuilder *b, uint32_t callee, const OlLane *arguments, uint32_t count,
                   OlLane *results);

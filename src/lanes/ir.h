@@ -75,6 +75,7 @@ typedef enum {
     OL_AREA_PORTS,     /* shared with the host */
     OL_AREA_CONSTANTS, /* the program's table; read-only */
     OL_AREA_FRAME,     /* scratch that belongs to this call */
+    OL_AREA_HEAP,      /* from device address 0, so it also reaches whatever ADDRESS gives */
 } OlLaneArea;
 
 typedef enum {
@@ -128,7 +129,8 @@ typedef enum {
     X(MUL_ROW, "mul_row", PURE)         /* a * b + c: the low n words, the top word */             \
     X(MUL_ADD_ROW, "mul_add_row", PURE) /* d + a * b + c, likewise */                              \
     X(MUL_SUB_ROW, "mul_sub_row", PURE) /* d - (a * b + c): the low n words, the word borrowed */  \
-    X(DIV_ROW, "div_row", PURE)         /* (c : a) / b and the remainder; any unless c < b */      \
+    X(MUL_SIGNED_ROW, "mul_signed_row", PURE) /* MUL_ROW with b, c and the top word signed */      \
+    X(DIV_ROW, "div_row", PURE) /* (c : a) / b and the remainder; any unless c < b */              \
     X(SHL_ROW, "shl_row", PURE) /* by b mod W, filled from c's low bits; the bits out, low */      \
     X(SHR_ROW, "shr_row", PURE) /* by b mod W, filled from c's high bits; the bits out, high */    \
     X(FADD, "fadd", PURE)                                                                          \
@@ -146,14 +148,20 @@ typedef enum {
     X(SELECT, "select", PURE)    /* c if it holds, else d; any type but a carry */                 \
     X(REQUIRE, "require", HALTS) /* declines unless it holds */                                    \
     /* At byte immediate of area, plus as many words as an optional last operand, an index, says.  \
-     * The type is words, an index or a float. Code keeps the address inside the area. */          \
+     * The type is words, an index or a float. Code keeps the address inside the area.             \
+     * In the heap the index counts bytes, and need not be aligned. */                             \
     X(LOAD, "load", READS)                                                                         \
-    X(STORE, "store", WRITES)     /* of a */                                                       \
-    X(SERVICE, "service", WRITES) /* the host answers the request at frame byte immediate */       \
-    X(FUEL, "fuel", WRITES)   /* spends immediate (below 2^15) units, and polls if they run out */ \
-    X(CALL, "call", WRITES)   /* of function immediate; arguments may be any number of words */    \
-    X(JUMP, "jump", ENDS)     /* operands go to the parameters of targets[0] */                    \
-    X(BRANCH, "branch", ENDS) /* targets[0] if it holds, else [1]; each has no other way in */     \
+    X(STORE, "store", WRITES)           /* of a */                                                 \
+    X(LOAD_BYTE, "load_byte", READS)    /* to an index; these two are for the heap alone */        \
+    X(STORE_BYTE, "store_byte", WRITES) /* the low 8 bits of index a */                            \
+    X(ADDRESS, "address", PURE)         /* of byte immediate of area, as an index */               \
+    X(SERVICE, "service", WRITES)       /* the host answers the request at frame byte immediate */ \
+    /* Spends immediate (below 2^15) units and an optional index's, and polls if they run out. */  \
+    X(FUEL, "fuel", WRITES)                                                                        \
+    X(STREAM, "stream", WRITES) /* of the kind in immediate: see stream.h */                       \
+    X(CALL, "call", WRITES)     /* of function immediate; arguments may be any number of words */  \
+    X(JUMP, "jump", ENDS)       /* operands go to the parameters of targets[0] */                  \
+    X(BRANCH, "branch", ENDS)   /* targets[0] if it holds, else [1]; each has no other way in */   \
     X(RETURN, "return", ENDS)                                                                      \
     X(DECLINE, "decline", ENDS) /* with the code in immediate */
 
@@ -226,6 +234,11 @@ static inline bool ol_lane_has_test(OlLaneOp op)
 static inline bool ol_lane_has_area(OlLaneOp op)
 {
     return op >= OL_LANE_LOAD && op <= OL_LANE_SERVICE;
+}
+
+static inline bool ol_lane_stores(OlLaneOp op)
+{
+    return op == OL_LANE_STORE || op == OL_LANE_STORE_BYTE;
 }
 
 /* Whether immediate is a plain number: not unused, an offset or a function. */

@@ -160,6 +160,8 @@ static Double row_step(OlLaneOp op, unsigned bits, const OlLaneDatum *in, uint32
         return (Double)a * b + c + in[3].words[i];
     case OL_LANE_MUL_SUB_ROW: /* ~(~d + x) is d - x, and it borrows what the sum carries */
         return ((Double)a * b + c + (~in[3].words[i] & mask)) ^ mask;
+    case OL_LANE_MUL_SIGNED_ROW:
+        return (__int128)a * as_signed(b, bits) + as_signed(c, bits);
     case OL_LANE_DIV_ROW: {
         if (c >= b)
             return (Double)mask << bits | (ol_lane_junk(a + c) & mask);
@@ -182,7 +184,7 @@ static void compute_row(OlLaneOp op, unsigned bits, const OlLaneDatum *in, const
         uint32_t i = downwards ? length - 1 - step : step;
         Double both = row_step(op, bits, in, i, passed);
         out[0].words[i] = (uint64_t)both & ol_lane_mask(bits);
-        passed = both >> bits;
+        passed = (uint64_t)(both >> bits) & ol_lane_mask(bits);
     }
     out[1].words[0] = passed;
 }

@@ -6,6 +6,7 @@
 #include "lanes/model.h"
 
 #include "lanes/meaning.h"
+#include "lanes/stream.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -110,26 +111,40 @@ static bool leave_function(Model *model)
     return true;
 }
 
-static uint8_t *area_start(const Model *model, OlLaneArea area)
+static uint64_t area_address(const Model *model, OlLaneArea area)
 {
-    if (area == OL_AREA_CONSTANTS)
-        return (uint8_t *)model->program->constants.items;
-    return model->run->memory->bytes + (area == OL_AREA_PORTS ? OL_PORTS_BASE : model->top->frame);
+    if (area == OL_AREA_FRAME)
+        return model->top->frame;
+    return area == OL_AREA_PORTS ? OL_PORTS_BASE : area == OL_AREA_HEAP ? 0 : OL_CONSTANTS_BASE;
+}
+
+/* NULL if the access strays. */
+static uint8_t *find_bytes(const Model *model, const OlLaneInstruction *access, size_t bytes)
+{
+    const OlMemory *memory = model->run->memory;
+    bool stores = ol_lane_stores(access->op);
+    uint64_t index =
+        access->operand_count > stores ? scalar(model->top, access->operands[stores]) : 0;
+    if (access->area == OL_AREA_HEAP)
+        return ol_memory_find(memory, index + access->immediate, bytes, stores);
+    __int128 offset =
+        access->immediate + (__int128)(int64_t)index * (model->program->word_bits / 8);
+    if (offset < 0 ||
+        offset + bytes > ol_lane_area_bytes(model->program, model->top->function, access->area))
+        return NULL;
+    return memory->bytes + area_address(model, access->area) + (size_t)offset;
 }
 
 static bool access_memory(Model *model, const OlLaneInstruction *access)
 {
-    bool stores = access->op == OL_LANE_STORE;
-    unsigned word_bits = model->program->word_bits;
+    bool stores = ol_lane_stores(access->op);
     OlLaneDatum value = datum(model->top, stores ? access->operands[0] : access->result);
-    __int128 offset = access->immediate;
-    if (access->operand_count > stores)
-        offset += (__int128)(int64_t)scalar(model->top, access->operands[stores]) * (word_bits / 8);
-    if (offset < 0 || offset + ol_lane_bytes(value.type, word_bits) >
-                          ol_lane_area_bytes(model->program, model->top->function, access->area))
+    size_t size = access->op == OL_LANE_LOAD_BYTE || access->op == OL_LANE_STORE_BYTE
+                      ? 1
+                      : ol_lane_bits(value.type, model->program->word_bits) / 8;
+    uint8_t *at = find_bytes(model, access, size * value.type.length);
+    if (!at)
         return stop(model, OL_STOP_ADDRESS, 0);
-    uint8_t *at = area_start(model, access->area) + (size_t)offset;
-    size_t size = ol_lane_bits(value.type, word_bits) / 8;
     for (uint32_t i = 0; i < value.type.length; i++, at += size) {
         if (stores) {
             memcpy(at, &value.words[i], size);
@@ -141,20 +156,40 @@ static bool access_memory(Model *model, const OlLaneInstruction *access)
     return true;
 }
 
+static void read_fields(const Model *model, const OlLaneInstruction *stream, uint64_t *fields)
+{
+    const OlLane *operand = stream->operands;
+    for (OlStreamField field = 0; field < OL_STREAM_FIELD_COUNT; field++)
+        fields[field] =
+            ol_stream_uses(stream->immediate, field) ? scalar(model->top, *operand++) : 0;
+}
+
+static bool run_stream(Model *model, const OlLaneInstruction *stream)
+{
+    uint64_t fields[OL_STREAM_FIELD_COUNT];
+    read_fields(model, stream, fields);
+    if (!ol_stream_run(stream->immediate, model->program->word_bits, model->run->memory, fields))
+        return stop(model, OL_STOP_ADDRESS, 0);
+    if (stream->result_count)
+        *datum(model->top, stream->result).words = fields[OL_STREAM_CARRY];
+    return true;
+}
+
 static bool request_service(Model *model, uint32_t offset)
 {
     OlRun *run = model->run;
     if (!run->service)
         return stop(model, OL_STOP_ILLEGAL, 0);
-    run->service(run->context, area_start(model, OL_AREA_FRAME) + offset,
+    run->service(run->context, run->memory->bytes + model->top->frame + offset,
                  model->top->function->frame_bytes - offset);
     return true;
 }
 
-static bool spend_fuel(Model *model, uint32_t units)
+static bool spend_fuel(Model *model, const OlLaneInstruction *fuel)
 {
     OlRun *run = model->run;
-    run->fuel -= units;
+    uint64_t more_units = fuel->operand_count ? scalar(model->top, fuel->operands[0]) : 0;
+    run->fuel = (int64_t)(run->fuel - more_units - fuel->immediate);
     if (run->fuel >= 0)
         return true;
     int64_t more = run->poll ? run->poll(run->context) : 0;
@@ -190,11 +225,19 @@ static bool execute(Model *model, const OlLaneInstruction *instruction)
     switch (instruction->op) {
     case OL_LANE_LOAD:
     case OL_LANE_STORE:
+    case OL_LANE_LOAD_BYTE:
+    case OL_LANE_STORE_BYTE:
         return access_memory(model, instruction);
+    case OL_LANE_ADDRESS:
+        *datum(model->top, instruction->result).words =
+            area_address(model, instruction->area) + instruction->immediate;
+        return true;
+    case OL_LANE_STREAM:
+        return run_stream(model, instruction);
     case OL_LANE_SERVICE:
         return request_service(model, instruction->immediate);
     case OL_LANE_FUEL:
-        return spend_fuel(model, instruction->immediate);
+        return spend_fuel(model, instruction);
     case OL_LANE_CALL:
         send(model, instruction);
         return enter_function(model, instruction->immediate);
@@ -213,13 +256,23 @@ static bool execute(Model *model, const OlLaneInstruction *instruction)
     }
 }
 
-static void count(OlLaneCounts *counts, const OlLaneFunction *function,
-                  const OlLaneInstruction *instruction)
+static uint64_t words_of(const Model *model, const OlLaneInstruction *instruction)
 {
+    if (instruction->op == OL_LANE_STREAM) {
+        uint64_t fields[OL_STREAM_FIELD_COUNT];
+        read_fields(model, instruction, fields);
+        return ol_stream_work(instruction->immediate, fields);
+    }
+    const OlLaneFunction *function = model->top->function;
     uint32_t words =
         instruction->result_count ? function->values.items[instruction->result].length : 0;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         words = OL_MAX(words, function->values.items[instruction->operands[i]].length);
+    return words;
+}
+
+static void count(OlLaneCounts *counts, const OlLaneInstruction *instruction, uint64_t words)
+{
     counts->by_op[instruction->op].operations++;
     counts->by_op[instruction->op].words += words;
     if (instruction->origin < counts->origin_count) {
@@ -246,12 +299,22 @@ static void lay_out(OlArena *arena, void *context)
     model->passed = OL_NEW(arena, uint64_t, largest);
 }
 
+static void place_constants(const OlLaneProgram *program, OlMemory *memory)
+{
+    if (!program->constants.count)
+        return;
+    memory->constants_of = 0;
+    memcpy(memory->bytes + OL_CONSTANTS_BASE, program->constants.items,
+           OL_MIN(program->constants.count * sizeof(uint64_t), OL_PORTS_BASE - OL_CONSTANTS_BASE));
+}
+
 static void interpret(Model *model)
 {
+    place_constants(model->program, model->run->memory);
     for (bool running = enter_function(model, 0); running;) {
         const OlLaneInstruction *instruction = model->top->next++;
         if (model->counts)
-            count(model->counts, model->top->function, instruction);
+            count(model->counts, instruction, words_of(model, instruction));
         running = execute(model, instruction);
     }
 }

@@ -55,7 +55,8 @@ static bool are_equal(const Numbering *numbering, const OlLaneInstruction *a,
                       const OlLaneInstruction *b)
 {
     OlLaneType type = result_type(numbering, a);
-    if (a->op != b->op || a->condition != b->condition || a->operand_count != b->operand_count ||
+    if (a->op != b->op || a->condition != b->condition || a->area != b->area ||
+        a->operand_count != b->operand_count ||
         significant_immediate(a) != significant_immediate(b) ||
         !ol_lane_same_type(type, result_type(numbering, b)))
         return false;

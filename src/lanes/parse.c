@@ -4,6 +4,7 @@
  * read twice: once to collect its names, and again to build it. */
 #include "lanes/text.h"
 
+#include "lanes/stream.h"
 #include "support/names.h"
 
 #include <errno.h>
@@ -115,6 +116,14 @@ static OlLaneOp read_op(Parser *parser)
                     token.text);
 }
 
+static OlStreamKind read_stream_kind(Parser *parser)
+{
+    const char *names[OL_STREAM_KIND_COUNT];
+    for (OlStreamKind kind = 0; kind < OL_STREAM_KIND_COUNT; kind++)
+        names[kind] = ol_streams[kind].name;
+    return read_choice(parser, names, OL_COUNT(names), "a kind of stream");
+}
+
 static const uint64_t *read_data(Parser *parser, const OlLaneInstruction *constant)
 {
     if (!constant->result_count)
@@ -167,6 +176,8 @@ static OlLaneInstruction read_instruction(Parser *parser)
     if (ol_lane_has_test(instruction.op))
         instruction.condition =
             read_choice(parser, ol_lane_condition_names, OL_TEST_COUNT, "a condition");
+    if (instruction.op == OL_LANE_STREAM)
+        instruction.immediate = read_stream_kind(parser);
     if (ol_lane_has_area(instruction.op)) {
         instruction.area =
             read_choice(parser, ol_lane_area_names, OL_COUNT(ol_lane_area_names), "an area");

@@ -1,12 +1,13 @@
 /* Writes lane IR as text and as a DOT graph. */
 #include "lanes/text.h"
 
+#include "lanes/stream.h"
 #include "support/scanner.h"
 
 #include <inttypes.h>
 
 const char *const ol_lane_kind_names[] = {"w", "index", "float", "carry"};
-const char *const ol_lane_area_names[] = {"ports", "constants", "frame"};
+const char *const ol_lane_area_names[] = {"ports", "constants", "frame", "heap"};
 const char *const ol_lane_condition_names[] = {
     "eq",  "ne",  "lt",  "ge",  "gt",  "le",      "ult", "uge",
     "ugt", "ule", "feq", "fne", "flt", "fnot_lt", "fle", "fnot_le",
@@ -42,6 +43,8 @@ void ol_lane_print_instruction(FILE *out, const OlLaneFunction *function,
         print_numbers(out, instruction->data, function->values.items[instruction->result].length);
     if (ol_lane_has_test(op))
         fprintf(out, " %s", ol_lane_condition_names[instruction->condition]);
+    if (op == OL_LANE_STREAM)
+        fprintf(out, " %s", ol_streams[instruction->immediate].name);
     if (ol_lane_has_area(op))
         fprintf(out, " %s+%u", ol_lane_area_names[instruction->area], instruction->immediate);
     for (uint32_t i = 0; i < instruction->operand_count; i++)

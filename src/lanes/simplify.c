@@ -266,6 +266,8 @@ static bool simplify_row(OlLaneBuilder *b, OlLaneInstruction *row, OlLane *resul
     case OL_LANE_MUL_ADD_ROW:
     case OL_LANE_MUL_SUB_ROW:
         return nothing_in && (by_zero || is_all(b, in[0], 0)) && give_row(results, in[3], in[2]);
+    case OL_LANE_MUL_SIGNED_ROW:
+        return false;
     case OL_LANE_DIV_ROW:
         return is_all(b, in[1], 1) && give_row(results, in[0], ol_lane_word(b, 0));
     default:
@@ -356,6 +358,25 @@ static void fold_address(const OlLaneBuilder *b, OlLaneInstruction *access, OlLa
     }
 }
 
+/* Moves a constant address, or a small one that is added, into the offset. */
+static void fold_heap_address(const OlLaneBuilder *b, OlLaneInstruction *access)
+{
+    uint32_t position = ol_lane_stores(access->op);
+    if (access->operand_count == position)
+        return;
+    OlLane *address = &access->operands[position];
+    const OlLaneInstruction *sum = defined_by(b, *address, OL_LANE_ADD);
+    const uint64_t *bytes = ol_lane_known(b, sum ? sum->operands[1] : *address);
+    uint32_t limit = sum ? INT16_MAX : INT32_MAX;
+    if (!bytes || *bytes % 8 || *bytes > limit || access->immediate > limit - *bytes)
+        return;
+    access->immediate += *bytes;
+    if (sum)
+        *address = sum->operands[0];
+    else
+        access->operand_count--;
+}
+
 bool ol_lane_simplify(OlLaneBuilder *b, OlLaneInstruction *instruction, const OlLaneType *types,
                       OlLane *results)
 {
@@ -363,7 +384,9 @@ bool ol_lane_simplify(OlLaneBuilder *b, OlLaneInstruction *instruction, const Ol
     const OlLane *in = instruction->operands;
     if (ol_lane_has_test(op))
         return simplify_test(b, instruction, results);
-    if (op == OL_LANE_LOAD || op == OL_LANE_STORE)
+    if (instruction->area == OL_AREA_HEAP)
+        fold_heap_address(b, instruction);
+    else if (op == OL_LANE_LOAD || op == OL_LANE_STORE)
         fold_address(b, instruction, op == OL_LANE_LOAD ? types[0] : ol_lane_type(b, in[0]));
     if (op == OL_LANE_CONST || op >= OL_LANE_LOAD)
         return false;

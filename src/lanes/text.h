@@ -14,7 +14,7 @@ void ol_lane_print_instruction(FILE *out, const OlLaneFunction *function,
 /* The words of the text form. */
 extern const char *const ol_lane_kind_names[OL_LANE_CARRY + 1];
 extern const char *const ol_lane_condition_names[OL_TEST_COUNT];
-extern const char *const ol_lane_area_names[OL_AREA_FRAME + 1];
+extern const char *const ol_lane_area_names[OL_AREA_HEAP + 1];
 
 /* Gives a verified program, or unwinds with OL_ERROR_INPUT and the place. */
 OlLaneProgram *ol_lanes_parse(OlArena *arena, const char *text, size_t length);

@@ -1,6 +1,8 @@
 /* Checks lane IR: the shape of the graph, definitions and dominance, types, and limits. */
 #include "lanes/text.h"
 
+#include "lanes/stream.h"
+
 #include <string.h>
 
 /* An operation's results, then `=`, then its operands; those after `?` may be left out.
@@ -21,7 +23,7 @@ static const char *const signatures[OL_LANE_OP_COUNT] = {
     [OL_LANE_CARRY_WORD] = "s=c",
     [OL_LANE_MUL_ROW] = "As=vss",
     [OL_LANE_MUL_ADD_ROW... OL_LANE_MUL_SUB_ROW] = "As=vssA",
-    [OL_LANE_DIV_ROW... OL_LANE_SHR_ROW] = "As=vss",
+    [OL_LANE_MUL_SIGNED_ROW... OL_LANE_SHR_ROW] = "As=vss",
     [OL_LANE_FADD... OL_LANE_FDIV] = "f=ff",
     [OL_LANE_FNEG... OL_LANE_FFLOOR] = "f=f",
     [OL_LANE_TO_FLOAT] = "f=i",
@@ -31,7 +33,11 @@ static const char *const signatures[OL_LANE_OP_COUNT] = {
     [OL_LANE_REQUIRE] = "=tA",
     [OL_LANE_LOAD] = "x=?i",
     [OL_LANE_STORE] = "=x?i",
-    [OL_LANE_SERVICE... OL_LANE_FUEL] = "=",
+    [OL_LANE_LOAD_BYTE] = "i=?i",
+    [OL_LANE_STORE_BYTE] = "=i?i",
+    [OL_LANE_ADDRESS] = "i=",
+    [OL_LANE_SERVICE] = "=",
+    [OL_LANE_FUEL] = "=?i",
     [OL_LANE_BRANCH] = "=tA",
     [OL_LANE_DECLINE] = "=",
 };
@@ -127,9 +133,10 @@ static bool fits(const Verifier *v, const OlLaneInstruction *instruction, char l
     return strchr(index ? "inktx" : type.kind == OL_LANE_FLOAT ? "ftx" : "c", letter);
 }
 
-static void check_signature(const Verifier *v, const OlLaneInstruction *instruction)
+static void check_signature(const Verifier *v, const OlLaneInstruction *instruction,
+                            const char *results)
 {
-    const char *results = signatures[instruction->op], *letter = strchr(results, '=') + 1;
+    const char *letter = strchr(results, '=') + 1;
     uint32_t result_count = letter - results - 1, least = strcspn(letter, "?");
     REQUIRE(v, instruction->result_count == result_count, "expected %u results", result_count);
     REQUIRE(v,
@@ -151,6 +158,17 @@ static void check_signature(const Verifier *v, const OlLaneInstruction *instruct
     REQUIRE(v, demand <= OL_LANE_MAX_DEMAND * words_per_limb(v),
             "operands and results total %u words, over the limit of %u", demand,
             OL_LANE_MAX_DEMAND * words_per_limb(v));
+}
+
+static void check_stream(const Verifier *v, const OlLaneInstruction *stream)
+{
+    REQUIRE(v, stream->immediate < OL_STREAM_KIND_COUNT, "no such stream");
+    char signature[OL_STREAM_FIELD_COUNT + sizeof "s="] = "s=", *letter = strchr(signature, 0);
+    for (OlStreamField field = 0; field < OL_STREAM_FIELD_COUNT; field++) {
+        if (ol_stream_uses(stream->immediate, field))
+            *letter++ = field < OL_STREAM_WORD ? 'i' : 's';
+    }
+    check_signature(v, stream, signature + !ol_streams[stream->immediate].gives);
 }
 
 static void check_concat(const Verifier *v, const OlLaneInstruction *concat)
@@ -202,12 +220,23 @@ static void check_results(const Verifier *v, const OlLaneInstruction *instructio
 static void check_access(const Verifier *v, const OlLaneInstruction *access)
 {
     bool loads = access->op == OL_LANE_LOAD, serves = access->op == OL_LANE_SERVICE;
+    if (access->op == OL_LANE_LOAD_BYTE || access->op == OL_LANE_STORE_BYTE) {
+        REQUIRE(v, access->area == OL_AREA_HEAP, "a single byte must be in the heap");
+        return;
+    }
+    if (access->op == OL_LANE_ADDRESS) {
+        REQUIRE(v,
+                access->area != OL_AREA_HEAP &&
+                    access->immediate <= ol_lane_area_bytes(v->program, v->function, access->area),
+                "the address is not in the ports, the constants or the frame");
+        return;
+    }
     unsigned word_bits = v->program->word_bits;
     REQUIRE(v, loads || access->area != OL_AREA_CONSTANTS, "the constants are read-only");
     REQUIRE(v, !serves || access->area == OL_AREA_FRAME, "a request must be in the frame");
     REQUIRE(v, access->immediate % (word_bits / 8) == 0,
             "the offset is not a whole number of words");
-    if (access->operand_count > (access->op == OL_LANE_STORE))
+    if (access->area == OL_AREA_HEAP || access->operand_count > ol_lane_stores(access->op))
         return;
     uint64_t bytes =
         serves ? 1
@@ -252,6 +281,9 @@ static void check_details(const Verifier *v, const OlLaneInstruction *instructio
     case OL_LANE_FUEL:
         REQUIRE(v, instruction->immediate < 1 << 15, "too much fuel at once");
         break;
+    case OL_LANE_STREAM:
+        check_stream(v, instruction);
+        break;
     case OL_LANE_CALL:
         REQUIRE(v, instruction->immediate < v->program->functions.count, "no such function");
         check_arguments(v, instruction, v->program->functions.items[instruction->immediate], 0);
@@ -287,7 +319,7 @@ static void check_code(Verifier *v, const OlLaneBlock *block)
         REQUIRE(v, ol_lane_ops[op].effect != OL_LANE_ENDS || !instruction->result_count,
                 "expected 0 results");
         if (signatures[op])
-            check_signature(v, instruction);
+            check_signature(v, instruction, signatures[op]);
         if (ol_lane_has_test(op)) {
             bool floats = type_of(v, instruction->operands[0]).kind == OL_LANE_FLOAT;
             REQUIRE(v, floats == (instruction->condition >= OL_TEST_FEQ),

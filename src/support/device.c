@@ -1,23 +1,56 @@
 #include "support/device.h"
 
+#include "support/vec.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 /* The host stack lies below the device's bytes, above an inaccessible gap. */
-enum { GAP_BYTES = 0x100000, MAPPED_BYTES = GAP_BYTES + OL_HOST_STACK_BYTES + OL_HEAP_BASE };
+enum { GAP_BYTES = 0x100000, BELOW_DEVICE = GAP_BYTES + OL_HOST_STACK_BYTES };
+enum { LEAST_HEAP = 0x100000, SMALL_PAGED_HEAP = 0x400000 };
+static const size_t most_heap = (size_t)16 << 30;
+
+/* Under a limit, most of it is left to the host, which needs it if the device declines. */
+static size_t wanted_heap(void)
+{
+    size_t bytes = most_heap;
+    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
+    for (size_t i = 0; i < OL_COUNT(resources); i++) {
+        struct rlimit limit;
+        while (getrlimit(resources[i], &limit) == 0 && bytes > LEAST_HEAP &&
+               bytes > limit.rlim_cur / 8)
+            bytes /= 2;
+    }
+    return bytes;
+}
+
+static uint8_t *map(size_t heap)
+{
+    return mmap(NULL, BELOW_DEVICE + OL_HEAP_BASE + heap, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
 
 bool ol_memory_map(OlMemory *memory, OlError *error)
 {
-    uint8_t *start = mmap(NULL, MAPPED_BYTES, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    size_t heap = wanted_heap();
+    uint8_t *start = map(heap);
+    while (start == MAP_FAILED && heap > LEAST_HEAP) {
+        heap = OL_MAX(heap / 16, LEAST_HEAP);
+        start = map(heap);
+    }
     if (start == MAP_FAILED)
         return ol_fail(error, OL_ERROR_MEMORY, "cannot map device memory: %s", strerror(errno));
     mprotect(start, GAP_BYTES, PROT_NONE);
-    /* Few pages are touched, far apart: huge ones would only be slow to clear. */
-    madvise(start, MAPPED_BYTES, MADV_NOHUGEPAGE);
-    *memory = (OlMemory){.bytes = start + GAP_BYTES + OL_HOST_STACK_BYTES,
-                         .size = OL_HEAP_BASE,
+    /* Most runs touch few pages, far apart, and huge ones would only be slow to clear. A heap
+     * that grows large is filled from the bottom, and saves most of its faults by them. */
+    size_t small_paged = BELOW_DEVICE + OL_HEAP_BASE + OL_MIN(heap, SMALL_PAGED_HEAP);
+    madvise(start, small_paged, MADV_NOHUGEPAGE);
+    if (heap > SMALL_PAGED_HEAP)
+        madvise(start + small_paged, heap - SMALL_PAGED_HEAP, MADV_HUGEPAGE);
+    *memory = (OlMemory){.bytes = start + BELOW_DEVICE,
+                         .size = OL_HEAP_BASE + heap,
                          .host_stack = start + GAP_BYTES};
     return true;
 }
@@ -25,6 +58,6 @@ bool ol_memory_map(OlMemory *memory, OlError *error)
 void ol_memory_unmap(OlMemory *memory)
 {
     if (memory->bytes)
-        munmap(memory->host_stack - GAP_BYTES, MAPPED_BYTES);
+        munmap(memory->bytes - BELOW_DEVICE, BELOW_DEVICE + memory->size);
     *memory = (OlMemory){0};
 }

@@ -25,13 +25,23 @@ typedef struct {
 
 enum { OL_HOST_STACK_BYTES = 0x4000000 };
 
-/* Reserves the space; pages cost nothing until they are touched. */
+/* Reserves the space; pages cost nothing until they are touched. The heap starts as zeros. It has
+ * 16 GiB, or less where address space is short, and at least 1 MiB. */
 bool ol_memory_map(OlMemory *memory, OlError *error);
 void ol_memory_unmap(OlMemory *memory);
 
 static inline uint64_t *ol_memory_ports(const OlMemory *memory)
 {
     return (uint64_t *)(memory->bytes + OL_PORTS_BASE);
+}
+
+/* The bytes at a device address, or NULL if the device may not touch them all. */
+static inline uint8_t *ol_memory_find(const OlMemory *memory, uint64_t address, uint64_t bytes,
+                                      bool writes)
+{
+    bool inside = address >= (writes ? OL_PORTS_BASE : OL_CONSTANTS_BASE) &&
+                  address <= memory->size && bytes <= memory->size - address;
+    return inside ? memory->bytes + address : NULL;
 }
 
 typedef enum {
