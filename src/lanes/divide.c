@@ -36,7 +36,7 @@ static OlDivided divide_unsigned(OlLaneBuilder *b, const OlDivision *division, O
     }
     if (prepared)
         return ol_divide_barrett(b, x, prepared, division->quotient != NULL);
-    return ol_divide_long(b, x, m);
+    return ol_divide_long(b, x, m, division->remainder != NULL);
 }
 
 static OlDivided divide_by_positive(OlLaneBuilder *b, const OlDivision *division, OlNumber x,
@@ -139,11 +139,23 @@ static OlDivided divide_prepared(OlLaneBuilder *b, const OlDivision *division, O
     return parts;
 }
 
+static OlDivided divide_in_general(OlLaneBuilder *b, const OlDivision *division, OlNumber x,
+                                   OlNumber m)
+{
+    if (division->prepared && !ol_range_is_constant(m.range) &&
+        ol_number_length(b, x) <= division->prepared->dividend_length)
+        return divide_prepared(b, division, x);
+    OlDivision plain = {division->quotient, division->remainder, NULL};
+    if (ol_number_length(b, m) == 1 && ol_number_is_signed(m) && mpz_sgn(m.range->high) > 0)
+        return divide_by_signed_word(b, &plain, x, m);
+    return divide_by_any(b, &plain, x, m);
+}
+
 /* As in Euclid's algorithm, where the operands are about as long as each other. */
 static bool expects_short_quotient(OlLaneBuilder *b, const OlDivision *division, OlNumber x,
                                    OlNumber m)
 {
-    if (ol_number_length(b, m) == 1 || ol_range_is_constant(m.range))
+    if (ol_number_length(b, m) == 1 || ol_range_is_constant(m.range) || division->prepared)
         return false;
     if (division->quotient && division->quotient->limit.limbs)
         return division->quotient->limit.limbs == 1 && ol_range_form(m.range).limbs > 1;
@@ -156,11 +168,11 @@ static OlDivided divide_by_guess(OlLaneBuilder *b, const OlDivision *division, O
     OlLane digit;
     OlDivided parts;
     OlLaneIf rare = begin_rare_case(b, ol_guess_quotient(b, x, m, &digit), &parts);
-    parts = divide_by_any(b, division, x, m);
+    parts = divide_in_general(b, division, x, m);
     ol_lane_else(b, &rare);
     m = ol_number_at_least(b, m, 1);
     OlLane low = ol_number_words(b, x, 0, ol_number_length(b, m));
-    parts.quotient = (OlNumber){digit, ol_bounds_of_bits(b->arena, ol_word_bits(b), false)};
+    parts.quotient = (OlNumber){digit, ol_range_of_length(b, 1)};
     parts.remainder = (OlNumber){ol_product_subtract(b, low, m.words, digit),
                                  ol_range_hull(b->arena, m.range, ol_number_small(b, 0).range)};
     parts = results(b, division, parts);
@@ -168,16 +180,33 @@ static OlDivided divide_by_guess(OlLaneBuilder *b, const OlDivision *division, O
     return parts;
 }
 
-OlDivided ol_routine_divide(OlLaneBuilder *b, const OlDivision *asked)
+/* As for the sum or the difference of two residues, which has one bit more than they have. */
+static bool expects_nearby(OlLaneBuilder *b, const OlDivision *division, OlNumber x, OlNumber m)
 {
-    OlNumber x = any_use(asked)->in[0], m = any_use(asked)->in[1];
-    OlDivision division = {asked->quotient, asked->remainder, NULL};
-    if (expects_short_quotient(b, &division, x, m))
-        return divide_by_guess(b, &division, x, m);
-    if (asked->prepared && !ol_range_is_constant(m.range) &&
-        ol_number_length(b, x) <= asked->prepared->dividend_length)
-        return divide_prepared(b, asked, x);
-    if (ol_number_length(b, m) == 1 && ol_number_is_signed(m) && mpz_sgn(m.range->high) > 0)
-        return divide_by_signed_word(b, &division, x, m);
-    return divide_by_any(b, &division, x, m);
+    return !division->quotient && division->remainder->cell == OL_CELL_MOD &&
+           ol_number_length(b, x) > 1 && !ol_range_is_constant(m.range) &&
+           !ol_number_is_signed(m) && ol_range_bits(x.range) == ol_range_bits(m.range) + 1;
+}
+
+static OlDivided divide_nearby(OlLaneBuilder *b, const OlDivision *division, OlNumber x, OlNumber m)
+{
+    /* Read without its sign, what is still negative is above m. */
+    OlNumber moved = ol_reduce_nearby(b, x, m, ol_range_of_length(b, ol_number_length(b, x)));
+    OlDivided parts;
+    OlLaneIf rare = begin_rare_case(b, ol_number_less(b, moved, m), &parts);
+    parts = divide_in_general(b, division, x, m);
+    ol_lane_else(b, &rare);
+    parts = results(b, division, (OlDivided){moved, moved});
+    ol_lane_end_if(b, &rare);
+    return parts;
+}
+
+OlDivided ol_routine_divide(OlLaneBuilder *b, const OlDivision *division)
+{
+    OlNumber x = any_use(division)->in[0], m = any_use(division)->in[1];
+    if (expects_nearby(b, division, x, m))
+        return divide_nearby(b, division, x, m);
+    if (expects_short_quotient(b, division, x, m))
+        return divide_by_guess(b, division, x, m);
+    return divide_in_general(b, division, x, m);
 }

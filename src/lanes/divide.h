@@ -36,6 +36,9 @@ const OlDivisor *ol_prepare_divisor(OlLaneBuilder *b, OlNumber m, uint32_t divid
 OlDivided ol_divide_barrett(OlLaneBuilder *b, OlNumber x, const OlDivisor *divisor,
                             bool wants_quotient);
 OlDivided ol_divide_word_by_constant(OlLaneBuilder *b, OlNumber x, OlNumber m);
+/* Moves x by at most one m towards [0, m), modulo the words of range. That is x % m if m is a
+ * constant and x lies in [-m, 2m). */
+OlNumber ol_reduce_nearby(OlLaneBuilder *b, OlNumber x, OlNumber m, const OlRange *range);
 /* x % m for any x and a positive constant m, if one of the short cuts applies. */
 bool ol_reduce_quickly(OlLaneBuilder *b, OlNumber x, OlNumber m, OlNumber *remainder);
 
@@ -44,7 +47,7 @@ bool ol_reduce_quickly(OlLaneBuilder *b, OlNumber x, OlNumber m, OlNumber *remai
 /* Gives words the ranges of the parts of x / m, where x is not negative and m is positive. */
 OlDivided ol_divided_from(OlLaneBuilder *b, OlNumber x, OlNumber m, OlLane quotient,
                           OlLane remainder);
-OlDivided ol_divide_long(OlLaneBuilder *b, OlNumber x, OlNumber m);
+OlDivided ol_divide_long(OlLaneBuilder *b, OlNumber x, OlNumber m, bool wants_remainder);
 /* Guesses a one-word quotient from the top words, and tells whether it is sure to be right. That
  * never holds for a negative operand or a zero divisor. */
 OlLaneTest ol_guess_quotient(OlLaneBuilder *b, OlNumber x, OlNumber m, OlLane *quotient);

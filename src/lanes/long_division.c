@@ -124,8 +124,6 @@ static OlLane denormalise(OlLaneBuilder *b, OlLane remainder, Normalised divisor
 {
     uint32_t length = ol_lane_length(b, remainder);
     remainder = ol_lane_row(b, OL_LANE_SHR_ROW, remainder, divisor.shift, ol_lane_word(b, 0)).words;
-    if (ol_lane_known(b, divisor.top))
-        return remainder;
     OlLaneTest was_short = ol_lane_compare_with(b, OL_TEST_NE, divisor.top, length - 1);
     OlLaneIf shorter = ol_lane_if(b, was_short, OL_CARRIED(&remainder));
     OlLanePlace place = ol_lane_scratch(b, 2 * length - 1);
@@ -137,7 +135,7 @@ static OlLane denormalise(OlLaneBuilder *b, OlLane remainder, Normalised divisor
     return remainder;
 }
 
-static OlDivided divide_by_words(OlLaneBuilder *b, OlNumber x, OlNumber m)
+static OlDivided divide_by_words(OlLaneBuilder *b, OlNumber x, OlNumber m, bool wants_remainder)
 {
     uint32_t n = ol_number_length(b, m), length = OL_MAX(ol_number_length(b, x), n - 1);
     Normalised divisor = normalise(b, m);
@@ -162,13 +160,15 @@ static OlDivided divide_by_words(OlLaneBuilder *b, OlNumber x, OlNumber m)
     ol_lane_store(b, ol_lane_indexed(b, above, top), ol_zero_words(b, n));
     OlLane quotient =
         ol_lane_load(b, ol_lane_indexed(b, above, divisor.top), OL_WORDS_TYPE(length));
-    return ol_divided_from(b, x, m, quotient, denormalise(b, remainder, divisor));
+    if (wants_remainder)
+        remainder = denormalise(b, remainder, divisor);
+    return ol_divided_from(b, x, m, quotient, remainder);
 }
 
-OlDivided ol_divide_long(OlLaneBuilder *b, OlNumber x, OlNumber m)
+OlDivided ol_divide_long(OlLaneBuilder *b, OlNumber x, OlNumber m, bool wants_remainder)
 {
     if (ol_number_length(b, m) > 1)
-        return divide_by_words(b, x, m);
+        return divide_by_words(b, x, m, wants_remainder);
     if (ol_number_length(b, x) == 1) {
         OlLane quotient = ol_lane_binary(b, OL_LANE_DIV, x.words, m.words);
         return ol_divided_from(b, x, m, quotient, ol_lane_binary(b, OL_LANE_REM, x.words, m.words));

@@ -29,6 +29,12 @@ static inline uint32_t ol_range_length(const OlLaneBuilder *b, const OlRange *ra
     return ol_words_for(b, ol_range_bits(range));
 }
 
+/* All unsigned numbers of this many words. */
+static inline const OlRange *ol_range_of_length(const OlLaneBuilder *b, uint32_t length)
+{
+    return ol_bounds_of_bits(b->arena, length * ol_word_bits(b), false);
+}
+
 static inline uint32_t ol_number_length(const OlLaneBuilder *b, OlNumber x)
 {
     return ol_lane_length(b, x.words);

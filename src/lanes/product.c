@@ -148,8 +148,7 @@ static OlNumber multiply_onto(OlLaneBuilder *b, OlNumber x, OlNumber y, OlLane o
     uint32_t length = ol_range_length(b, range);
     OlLane left = row_words(b, x, length), right = row_words(b, y, length);
     OlLane product = columns(b, left, right, 0, length, onto);
-    OlNumber counted = {
-        left, ol_bounds_of_bits(b->arena, ol_lane_length(b, left) * ol_word_bits(b), false)};
+    OlNumber counted = {left, ol_range_of_length(b, ol_lane_length(b, left))};
     product = correct_sign(b, product, x, ol_lane_length(b, left), y);
     return (OlNumber){correct_sign(b, product, y, ol_lane_length(b, right), counted), range};
 }

@@ -61,12 +61,11 @@ const OlDivisor *ol_prepare_divisor(OlLaneBuilder *b, OlNumber m, uint32_t divid
     if (dividend_length < OL_MAX(n, 2) || n > LONGEST_DIVISOR || length > LONGEST_RECIPROCAL)
         return NULL;
     OlNumber value = force_usable(b, m, usable), reciprocal;
-    const OlRange *scale =
-        ol_bounds_of_bits(b->arena, (dividend_length + 1) * ol_word_bits(b), false);
+    const OlRange *scale = ol_range_of_length(b, dividend_length + 1);
     if (ol_range_is_constant(usable))
         reciprocal = ol_number_constant(b, ol_bounds_quotient(b->arena, scale, usable)->high);
     else
-        reciprocal = ol_divide_long(b, ol_number_constant(b, scale->high), value).quotient;
+        reciprocal = ol_divide_long(b, ol_number_constant(b, scale->high), value, false).quotient;
     OlLaneTest too_low = ol_number_less(b, m, ol_number_constant(b, usable->low));
     OlDivisor *divisor = OL_NEW(b->arena, OlDivisor, 1);
     *divisor = (OlDivisor){value, ol_number_words(b, reciprocal, 0, length), dividend_length,
@@ -128,16 +127,17 @@ OlDivided ol_divide_word_by_constant(OlLaneBuilder *b, OlNumber x, OlNumber m)
 
 /* Short cuts to a remainder */
 
-/* For an x in [-m, 2m). */
-static OlNumber reduce_nearby(OlLaneBuilder *b, OlNumber x, OlNumber m, const OlRange *residues)
+OlNumber ol_reduce_nearby(OlLaneBuilder *b, OlNumber x, OlNumber m, const OlRange *range)
 {
     OlNumber raised = x;
     if (ol_number_is_signed(x))
-        raised = ol_number_add(b, x, ol_number_masked(b, m, ol_number_sign(b, x)), residues);
-    if (mpz_cmp(x.range->high, m.range->low) < 0)
+        raised = ol_number_add(b, x, ol_number_masked(b, m, ol_number_sign(b, x)), range);
+    /* By a variable m, a signed x is taken for a difference of residues, which is below m. */
+    if (mpz_cmp(x.range->high, m.range->low) < 0 ||
+        (ol_number_is_signed(x) && !ol_range_is_constant(m.range)))
         return raised;
     OlNumber lowered = ol_number_subtract(b, x, m, NULL);
-    return ol_number_select(b, ol_number_is_negative(b, lowered), raised, lowered, residues);
+    return ol_number_select(b, ol_number_is_negative(b, lowered), raised, lowered, range);
 }
 
 /* A modulus 2^bits - offset, so that 2^bits can be replaced by offset. */
@@ -167,8 +167,7 @@ static OlNumber fold_last(OlLaneBuilder *b, OlNumber x, Special m)
     OlNumber zero = ol_number_small(b, 0);
     OlNumber removed = ol_number_select(b, removes, m.offset, zero,
                                         ol_range_hull(b->arena, m.offset.range, zero.range));
-    const OlRange *whole_words =
-        ol_bounds_of_bits(b->arena, ol_words_for(b, m.bits) * ol_word_bits(b), false);
+    const OlRange *whole_words = ol_range_of_length(b, ol_words_for(b, m.bits));
     return ol_number_low_bits(b, ol_number_subtract(b, sum, removed, whole_words), m.bits);
 }
 
@@ -220,6 +219,6 @@ bool ol_reduce_quickly(OlLaneBuilder *b, OlNumber x, OlNumber m, OlNumber *remai
     }
     if (!is_nearby(b, x, m))
         return false;
-    *remainder = reduce_nearby(b, x, m, residues);
+    *remainder = ol_reduce_nearby(b, x, m, residues);
     return true;
 }

@@ -105,7 +105,7 @@ static const OlRange *operand_range(Case *c, unsigned i)
         bits = 2 + below(c, 10);
     if (divides(c->cell) && i == 1 && !one_in(c, 3)) {
         unsigned dividend = ol_range_bits(c->ranges[0]);
-        bits = one_in(c, 3) ? dividend - below(c, 2) : (dividend + 1) / 2 + below(c, 2);
+        bits = one_in(c, 2) ? dividend - below(c, 2) : (dividend + 1) / 2 + below(c, 2);
     }
     if (c->cell == OL_CELL_POWMOD && i == 1)
         bits = 1 + below(c, 70);
