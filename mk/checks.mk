@@ -1,5 +1,5 @@
 # Tests, linters, the demo and the benchmark. ./setup installs what each needs.
-.PHONY: test e2e demo bench lint lint-format lint-python
+.PHONY: test e2e demo bench format lint lint-format lint-python
 
 e2e: all
 	OFFLANE_BUILD=$(BUILD) $(PYTHON) -m pytest -q
@@ -18,6 +18,10 @@ bench: all
 
 C_FILES = $(shell find src tests bench -name '*.[ch]')
 TIDY_CHECKS = $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter-out bench/workloads/%,$(filter %.c,$(C_FILES))))
+
+format:
+	clang-format -i $(C_FILES)
+	ruff format --quiet
 
 lint: lint-format lint-python $(TIDY_CHECKS)
 

@@ -101,11 +101,12 @@ static bool strip_suffix(OlToken *word, char suffix)
 }
 
 /* Those up to FF take a value. */
-#define SPECIFIERS(X)                                                                             \
-    X(M, "m")                                                                                     \
-    X(SM, "sm")                                                                                   \
-    X(DM, "dm") X(W, "w") X(SW, "sw") X(DW, "dw") X(FF, "ff") X(ZZ, "zz") X(SZ, "sz") X(DZ, "dz") \
-        X(MR, "mr") X(MRR, "mrr") X(VLI, "vli") X(ELS, "els") X(ALL, "all")
+// clang-format off
+#define SPECIFIERS(X)                                                                \
+    X(M, "m") X(SM, "sm") X(DM, "dm") X(W, "w") X(SW, "sw") X(DW, "dw") X(FF, "ff")  \
+    X(ZZ, "zz") X(SZ, "sz") X(DZ, "dz") X(MR, "mr") X(MRR, "mrr") X(VLI, "vli")      \
+    X(ELS, "els") X(ALL, "all")
+// clang-format on
 #define NAME(name, text) name,
 #define TEXT(name, text) text,
 typedef enum { SPECIFIERS(NAME) SPECIFIER_COUNT } Specifier;

@@ -5,7 +5,8 @@
 
 #include "host/bytecode.h"
 
-/* The integers and bools that one register has held, parameters and tuples' first items included. */
+/* The integers and bools that one register has held, parameters and tuples' first items included.
+ */
 typedef struct {
     bool seen, negative;
     uint32_t bits; /* the greatest bit length of n, or of ~n for a negative n */
