@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 static OlNumber real(OlLane lane)
 {
@@ -27,6 +28,32 @@ OlNumber ol_routine_float(OlLaneBuilder *b, const OlCellUse *use)
     if (!ol_cells[use->cell].operands[1])
         return real(ol_lane_unary(b, ops[use->cell], x));
     return real(ol_lane_binary(b, ops[use->cell], x, y));
+}
+
+static OlNumber floor_exact_quotient(OlLaneBuilder *b, const OlCellUse *use)
+{
+    OlLane x = use->in[0].words, y = use->in[1].words;
+    OlLane whole = ol_lane_unary(b, OL_LANE_FFLOOR, ol_lane_binary(b, OL_LANE_FDIV, x, y));
+    if (use->cell == OL_CELL_FFLOORDIV)
+        return real(whole);
+    return real(ol_lane_binary(b, OL_LANE_FSUB, x, ol_lane_binary(b, OL_LANE_FMUL, whole, y)));
+}
+
+/* Division by a positive power of two, as in x % 1.0, is exact unless it leaves the floats' range.
+ */
+OlNumber ol_routine_float_divide(OlLaneBuilder *b, const OlCellUse *use)
+{
+    OlLane x = use->in[0].words, y = use->in[1].words;
+    const uint64_t *known = ol_lane_known(b, y);
+    double divisor = 0;
+    if (known)
+        memcpy(&divisor, known, sizeof divisor);
+    if (frexp(divisor, &(int){0}) != 0.5 || divisor > 0x1p64) /* whole * y must not overflow */
+        return ol_routine_service(b, use);
+    OlLane back = ol_lane_binary(b, OL_LANE_FMUL, ol_lane_binary(b, OL_LANE_FDIV, x, y), y);
+    OlLane lost = ol_lane_binary(b, OL_LANE_FSUB, back, x);
+    OlLaneTest exact = ol_lane_compare(OL_TEST_FEQ, lost, ol_lane_float(b, 0));
+    return ol_routine_or_service(b, use, exact, floor_exact_quotient);
 }
 
 OlNumber ol_routine_float_compare(OlLaneBuilder *b, const OlCellUse *use)

@@ -83,9 +83,9 @@ OlNumber ol_routine_or_service(OlLaneBuilder *b, const OlCellUse *use, OlLaneTes
     if (ol_lane_always(b, test, false))
         return ol_routine_service(b, use);
     OlLaneIf hard = ol_lane_if_rarely(b, ol_lane_negated(test), OL_CARRIED(&result.words));
-    result = ol_routine_service(b, use);
+    result.words = ol_routine_service(b, use).words;
     ol_lane_else(b, &hard);
-    result = routine(b, use);
+    result.words = routine(b, use).words;
     ol_lane_end_if(b, &hard);
     return result;
 }

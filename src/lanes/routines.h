@@ -45,8 +45,8 @@ OlRoutine ol_routine_bitwise, ol_routine_shift_left, ol_routine_shift_right, ol_
 /* theory.c */
 OlRoutine ol_routine_gcd, ol_routine_isqrt, ol_routine_powmod;
 /* floats.c */
-OlRoutine ol_routine_float, ol_routine_float_compare, ol_routine_to_float, ol_routine_truncate,
-    ol_routine_true_divide, ol_routine_order;
+OlRoutine ol_routine_float, ol_routine_float_divide, ol_routine_float_compare, ol_routine_to_float,
+    ol_routine_truncate, ol_routine_true_divide, ol_routine_order;
 
 /* Runs a routine where a test holds, and asks the host where it does not. */
 OlNumber ol_routine_or_service(OlLaneBuilder *b, const OlCellUse *use, OlLaneTest test,

@@ -149,7 +149,7 @@ static OlNumber square_and_multiply(OlLaneBuilder *b, const OlCellUse *use)
     }
     exponent = ol_number_as(b, ol_number_shift_right(b, exponent, 1), exponent.range);
     ol_lane_while(b, &loop, ol_lane_negated(ol_number_is_zero(b, exponent)));
-    base = ring_multiply(b, &ring, base, base);
+    base.words = ring_multiply(b, &ring, base, base).words;
     ol_lane_end_loop(b, &loop);
     return ol_use_result(b, use, power);
 }

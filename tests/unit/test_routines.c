@@ -24,6 +24,7 @@ typedef struct {
     OlScalar inputs[INPUTS][OL_MAX_CELL_OPERANDS], answer;
     OlForm limit;
     bool wraps, same_operands;
+    double constant_real; /* the second operand, unless it is 0 */
 } Case;
 
 static unsigned below(Case *c, unsigned bound)
@@ -170,6 +171,9 @@ static void choose_inputs(Case *c)
 {
     const char *types = ol_cells[c->cell].operands;
     c->same_operands = strcmp(types, "ii") == 0 && one_in(c, c->cell == OL_CELL_MUL ? 4 : 30);
+    c->constant_real = 0;
+    if (strcmp(types, "ff") == 0 && one_in(c, 2))
+        c->constant_real = ldexp(one_in(c, 4) ? -1 : 1, (int)below(c, 90) - 20);
     for (unsigned i = 0; i < c->arity; i++)
         c->ranges[i] = types[i] == OL_TYPE_INT ? operand_range(c, i) : NULL;
     for (unsigned n = 0; n < INPUTS; n++) {
@@ -178,7 +182,7 @@ static void choose_inputs(Case *c)
             if (c->ranges[i])
                 random_member(c, in[i].integer, c->ranges[i]);
             else
-                in[i].real = random_float(c);
+                in[i].real = i == 1 && c->constant_real != 0 ? c->constant_real : random_float(c);
         }
         if (c->ranges[0] && one_in(c, 4))
             approach_edge(c, in);
@@ -272,7 +276,10 @@ static char *region_text(Case *c)
     FILE *out = open_memstream(&body, &length);
     for (unsigned i = 0; i < c->arity; i++) {
         ports[i] = c->ranges[i];
-        fprintf(out, "v%u: %s = input %u\n", i, type_text(c, ports[i]), i);
+        if (i == 1 && c->constant_real != 0)
+            fprintf(out, "v1: float = const %.17e\n", c->constant_real);
+        else
+            fprintf(out, "v%u: %s = input %u\n", i, type_text(c, ports[i]), i);
     }
     snprintf(operands, sizeof operands, "%.*s", 4 * c->arity - 2,
              c->same_operands ? "v0, v0" : "v0, v1, v2");
@@ -388,7 +395,7 @@ static void test_cell(void **state)
     Case c = {.cell = info - ol_cells, .arity = strlen(info->operands)};
     const char *asked = getenv("OL_ROUTINE_CASES");
     unsigned cases = asked ? strtoul(asked, NULL, 10) : CASES;
-    cases = divides(c.cell) ? 6 * cases : strchr(info->operands, 'i') ? cases : cases / 6;
+    cases = divides(c.cell) ? 6 * cases : strchr(info->operands, 'i') ? cases : cases / 3;
     OlError error;
     assert_true(ol_memory_map(&c.memory, &error));
     gmp_randinit_default(c.random);
