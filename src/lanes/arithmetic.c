@@ -5,7 +5,7 @@
 /* Whether the check of a limit is the overflow of one signed word. */
 static bool is_checked_word(const OlLaneBuilder *b, const OlCellUse *use, const OlRange *exact)
 {
-    return 64 * use->limit.limbs == ol_word_bits(b) && use->limit.is_signed &&
+    return ol_word_bits(b) == 64 && use->limit.limbs == 1 && use->limit.is_signed &&
            !ol_range_fits(exact, use->limit) && ol_number_is_signed_word(b, use->in[0]) &&
            ol_number_is_signed_word(b, use->in[1]);
 }

@@ -244,28 +244,64 @@ static const char *type_text(Case *c, const OlRange *range)
     return range ? text : "float";
 }
 
-/* The step that follows the cell's in some cases: the other part of a division, or a mask. */
-static const OlRange *write_sequel(Case *c, FILE *out, const OlRange *result, const char *operands)
+static void write_limit(FILE *out, OlForm limit)
 {
-    if (divides(c->cell) && one_in(c, 3)) {
-        OlCell other = OL_CELL_FLOORDIV + ((c->cell - OL_CELL_FLOORDIV) ^ 1);
-        OlForm limit = one_in(c, 3) ? random_limit(c) : (OlForm){0};
-        const OlRange *range = answer_range(c, other, limit);
-        if (!range)
-            return NULL;
-        fprintf(out, "v6: %s = %s %s", type_text(c, range), ol_cells[other].name, operands);
-        if (limit.limbs)
-            fprintf(out, " limit %c%u", limit.is_signed ? 'i' : 'u', 64 * limit.limbs);
-        fprintf(out, " site 1\noutput 3 v4\noutput 4 v6\n");
-        return range;
+    if (limit.limbs)
+        fprintf(out, " limit %c%u", limit.is_signed ? 'i' : 'u', 64 * limit.limbs);
+}
+
+/* In some cases the cell is followed by one that its routine works together with. These write it,
+ * and give its range, or write nothing and give NULL. */
+
+static const OlRange *write_other_part(Case *c, FILE *out, const char *operands)
+{
+    OlCell other = OL_CELL_FLOORDIV + ((c->cell - OL_CELL_FLOORDIV) ^ 1);
+    OlForm limit = one_in(c, 3) ? random_limit(c) : (OlForm){0};
+    const OlRange *range = answer_range(c, other, limit);
+    if (range) {
+        fprintf(out, "output 3 v4\nv6: %s = %s %s", type_text(c, range), ol_cells[other].name,
+                operands);
+        write_limit(out, limit);
     }
-    if (c->cell != OL_CELL_SHR || !result || one_in(c, 2))
-        return NULL;
+    return range;
+}
+
+static const OlRange *write_mask(Case *c, FILE *out)
+{
     const OlRange *range =
         ol_bounds_of_bits(&c->arena, one_in(c, 2) ? 1 : random_width(c, 200), false);
     gmp_fprintf(out, "v5: [%Zd, %Zd] = const\n", range->high, range->high);
-    fprintf(out, "v6: %s = and v4, v5\noutput 4 v6\n", type_text(c, range));
+    fprintf(out, "v6: %s = and v4, v5", type_text(c, range));
     return range;
+}
+
+static const OlRange *write_sum(Case *c, FILE *out, const OlRange *product)
+{
+    unsigned term = one_in(c, 2) ? 5 : below(c, 2), bits = ol_range_bits(product);
+    const OlRange *ranges[] = {product, term == 5 ? random_range(c, bits - below(c, bits), 1)
+                                                  : c->ranges[term]};
+    if (term == 5)
+        fprintf(out, "v5: %s = const\n", type_text(c, ranges[1]));
+    bool subtracts = one_in(c, 2), swaps = !one_in(c, 3);
+    const OlRange *range = (subtracts ? ol_bounds_difference
+                                      : ol_bounds_sum)(&c->arena, ranges[swaps], ranges[!swaps]);
+    OlForm form = random_limit(c);
+    bool exact = ol_range_form(range).limbs <= OL_MAX_LIMBS && one_in(c, 2);
+    bool wraps = !exact && !form.is_signed && one_in(c, 2);
+    range = exact ? range : ol_range_of_form(&c->arena, form);
+    fprintf(out, "v6: %s = %s v%u, v%u%s", type_text(c, range), subtracts ? "sub" : "add",
+            swaps ? term : 4, swaps ? 4 : term, wraps ? " wraps" : "");
+    write_limit(out, exact || wraps ? (OlForm){0} : form);
+    return range;
+}
+
+static const OlRange *write_sequel(Case *c, FILE *out, const OlRange *result, const char *operands)
+{
+    if (divides(c->cell) && one_in(c, 3))
+        return write_other_part(c, out, operands);
+    if (c->cell == OL_CELL_SHR && result && one_in(c, 2))
+        return write_mask(c, out);
+    return c->cell == OL_CELL_MUL && result && one_in(c, 2) ? write_sum(c, out, result) : NULL;
 }
 
 static char *region_text(Case *c)
@@ -289,11 +325,10 @@ static char *region_text(Case *c)
     }
     fprintf(out, "v4: %s = %s %s%s", type_text(c, result), ol_cells[c->cell].name, operands,
             c->wraps ? " wraps" : "");
-    if (c->limit.limbs)
-        fprintf(out, " limit %c%u", c->limit.is_signed ? 'i' : 'u', 64 * c->limit.limbs);
+    write_limit(out, c->limit);
     fprintf(out, " site 0\n");
     ports[RESULT_PORT + 1] = write_sequel(c, out, result, operands);
-    fprintf(out, "%sreturn\n", ports[RESULT_PORT + 1] ? "" : "output 3 v4\n");
+    fputs(ports[RESULT_PORT + 1] ? " site 1\noutput 4 v6\nreturn\n" : "output 3 v4\nreturn\n", out);
     fclose(out);
 
     out = open_memstream(&text, &length);
@@ -395,7 +430,9 @@ static void test_cell(void **state)
     Case c = {.cell = info - ol_cells, .arity = strlen(info->operands)};
     const char *asked = getenv("OL_ROUTINE_CASES");
     unsigned cases = asked ? strtoul(asked, NULL, 10) : CASES;
-    cases = divides(c.cell) ? 6 * cases : strchr(info->operands, 'i') ? cases : cases / 3;
+    cases = divides(c.cell) || c.cell == OL_CELL_MUL ? 6 * cases
+            : strchr(info->operands, 'i')            ? cases
+                                                     : cases / 3;
     OlError error;
     assert_true(ol_memory_map(&c.memory, &error));
     gmp_randinit_default(c.random);
