@@ -227,14 +227,15 @@ def test_a_signal_handler_may_read_and_write_the_loops_variables(agree, write):
         import signal
         def meddle(*_):
             global a, b
-            print(a == b)
-            a = b = -10**9
-        signal.signal(signal.SIGALRM, lambda *_: a > 1000 and a == b and meddle())
+            if a == b > 1000:
+                a = b = -10**18
+        signal.signal(signal.SIGALRM, meddle)
         a = b = 0
         signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
         while a >= 0:
             a, b = a + 1, b + 1
         signal.setitimer(signal.ITIMER_REAL, 0)
+        print(a < -10**17, b < -10**17)
         """
     assert agree(write(source)).handbacks("<module>")["interrupt"] == 1
 
