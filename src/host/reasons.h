@@ -41,7 +41,7 @@
     X(TOO_WIDE, "too-wide", "an integer wider than the device's widest form")                 \
     X(TOO_LARGE, "too-large", "code or a tuple past a size limit")                            \
     X(VERSIONS, "versions", "every version allowed has been compiled")                        \
-    X(DOES_NOT_PAY, "does-not-pay", "hand-backs cost more than the device gains")             \
+    X(DOES_NOT_PAY, "does-not-pay", "calls or hand-backs cost more than they gain")           \
     X(COMPILER, "compiler", "the compiler or the device failed")
 
 typedef enum {

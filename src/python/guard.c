@@ -111,6 +111,8 @@ static OlObstacle translate(OlGuard *guard, const OlFrame *frame)
         return obstacle;
     if (site->obstacle.reason && !guard->requested)
         return site->obstacle;
+    if (ol_guard_is_too_light(guard, frame))
+        return (OlObstacle){OL_REASON_DOES_NOT_PAY, site->node->line};
     if (++guard->translations > MAX_TRANSLATIONS)
         return (OlObstacle){OL_REASON_ASSUMPTION, site->node->line};
     host->translating = true;
@@ -152,7 +154,9 @@ static OlVisit offer(OlGuard *guard, PyThreadState *thread, const OlFrame *frame
     OlOutcome outcome = ol_offer(offload, thread, frame);
     bool is_current = guard->offload == offload;
     release(offload);
-    if (outcome.result || (outcome.broke && guard->site->asks_broke))
+    if (outcome.visit == OL_VISIT_BROKE)
+        return guard->site->asks_broke ? add_ending(guard, frame, NULL) : OL_VISIT_DONE;
+    if (outcome.result)
         return add_ending(guard, frame, outcome.result);
     if (outcome.visit != OL_VISIT_HOST || !is_current)
         return outcome.visit;

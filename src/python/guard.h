@@ -43,7 +43,12 @@ typedef struct OlGuard {
 
 extern PyTypeObject ol_guard_type, ol_iterator_type;
 
-typedef enum { OL_VISIT_RAISED = -1, OL_VISIT_HOST, OL_VISIT_DONE } OlVisit;
+typedef enum {
+    OL_VISIT_RAISED = -1,
+    OL_VISIT_HOST,
+    OL_VISIT_DONE,
+    OL_VISIT_BROKE, /* done, by a break; only in an outcome */
+} OlVisit;
 
 /* guard.c */
 
@@ -62,13 +67,15 @@ void ol_guard_start_counting(OlGuard *guard);
 /* Whether the guard is hot now. If not, its countdown has been set. */
 bool ol_guard_warm(OlGuard *guard, const OlFrame *frame);
 
+/* Whether CPython would be done before a call to the device could be made. */
+bool ol_guard_is_too_light(const OlGuard *guard, const OlFrame *frame);
+
 /* offer.c */
 
 typedef struct {
-    OlVisit visit;
-    bool broke;       /* the device ended the loop with a break */
     PyObject *result; /* what the device returned, as a new reference; or NULL */
     uint32_t rest;    /* visits to leave to the host */
+    OlVisit visit;
 } OlOutcome;
 
 /* Runs a unit on the frame's variables, and brings those up to date. */

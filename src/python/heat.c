@@ -6,18 +6,25 @@
  * to come round. If it does not, or is refused, the next one inwards has its turn. */
 #include "python/guard.h"
 
+#include "python/survey.h"
 #include "support/clock.h"
 
 enum {
     STRIDE = 32, /* visits between looks at the frame */
+    WORD_WEIGHT = 3,
     MAX_WEIGHT = 16,
     MAX_VALUES_WEIGHED = 128,
     PATIENCE_NANOSECONDS = 5000000,
 };
 
+static bool is_always_hot(const OlGuard *guard)
+{
+    return guard->host->options.eager || guard->requested;
+}
+
 void ol_guard_start_counting(OlGuard *guard)
 {
-    bool at_once = guard->host->options.eager || guard->requested;
+    bool at_once = is_always_hot(guard);
     guard->state = at_once ? OL_GUARD_HOT : OL_GUARD_COLD;
     guard->countdown = at_once ? 0 : STRIDE;
     guard->heat = 0;
@@ -49,6 +56,12 @@ static uint32_t weigh_visit(const OlFrame *frame)
             weight = OL_MAX(weight, weigh(value));
     }
     return OL_MIN(weight, MAX_WEIGHT);
+}
+
+bool ol_guard_is_too_light(const OlGuard *guard, const OlFrame *frame)
+{
+    return !is_always_hot(guard) && ol_survey_is_trivial(guard->site->node) &&
+           weigh_visit(frame) <= WORD_WEIGHT;
 }
 
 /* Whether a frame at this line is likely to visit the guard again soon. */

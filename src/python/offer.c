@@ -4,11 +4,11 @@
 #include "python/values.h"
 #include "support/clock.h"
 
-/* Builtins, comparisons and our own errors use a few levels too, so the host does the last. */
-enum { DEPTH_MARGIN = 4 + OL_MAX_TUPLE_DEPTH };
+/* CPython counts each level of a comparison of tuples as a call. */
+enum { DEPTH_MARGIN = OL_MAX_TUPLE_DEPTH };
 
 typedef struct {
-    OlCall call;
+    const OlCall *call;
     const OlPyTranslation *translation;
     PyThreadState *thread;
     const OlFrame *frame;
@@ -20,7 +20,7 @@ typedef struct {
 
 static bool publish_variable(Offer *offer, uint32_t index)
 {
-    OlValue value = offer->call.state[index];
+    OlValue value = offer->call->state[index];
     PyObject *object = NULL;
     if (value.type == OL_VALUE_FOREIGN)
         object = Py_XNewRef(offer->passed[index]);
@@ -37,7 +37,7 @@ static bool publish_variable(Offer *offer, uint32_t index)
 static bool publish(Offer *offer)
 {
     const OlPyTranslation *translation = offer->translation;
-    for (uint32_t i = 0; offer->call.state && i < translation->parameter_count; i++)
+    for (uint32_t i = 0; offer->call->state && i < translation->parameter_count; i++)
         if (translation->inputs.items[i].written && !publish_variable(offer, i))
             return false;
     return true;
@@ -54,7 +54,7 @@ static bool is_undisturbed(const Offer *offer)
     }
     return ol_translation_holds(translation, offer->frame) && !offer->thread->async_exc &&
            !ol_thread_is_watched(offer->thread, offer->frame->code) &&
-           ol_thread_depth_left(offer->thread) - DEPTH_MARGIN >= (int64_t)offer->call.depth_left;
+           ol_thread_depth_left(offer->thread) - DEPTH_MARGIN >= (int64_t)offer->call->depth_left;
 }
 
 static double switch_interval(void)
@@ -92,21 +92,17 @@ static bool poll(OlCall *call)
 
 static OlOutcome conclude(Offer *offer, OlReason reason)
 {
-    OlOutcome outcome = {.visit = OL_VISIT_RAISED};
-    if (offer->raised || (!offer->abandoned && !publish(offer)))
-        return outcome;
+    const OlCall *call = offer->call;
+    if (offer->raised || (call->state && !offer->abandoned && !publish(offer)))
+        return (OlOutcome){.visit = OL_VISIT_RAISED};
     if (reason)
-        return (OlOutcome){.visit = OL_VISIT_HOST, .rest = offer->call.rest};
-    OlValue result = offer->call.result;
-    if (offer->call.state) {
-        if (result.type != OL_VALUE_TUPLE)
-            return (OlOutcome){.visit = OL_VISIT_DONE, .broke = result.word == OL_EXIT_BREAK};
-        result = result.tuple->items[1];
-    }
-    outcome.result = ol_value_to_python(result);
-    if (outcome.result)
-        outcome.visit = OL_VISIT_DONE;
-    return outcome;
+        return (OlOutcome){.visit = OL_VISIT_HOST, .rest = call->rest};
+    if (call->state && call->result.type != OL_VALUE_TUPLE)
+        return (OlOutcome){.visit =
+                               call->result.word == OL_EXIT_BREAK ? OL_VISIT_BROKE : OL_VISIT_DONE};
+    PyObject *result =
+        ol_value_to_python(call->state ? call->result.tuple->items[1] : call->result);
+    return (OlOutcome){.visit = result ? OL_VISIT_DONE : OL_VISIT_RAISED, .result = result};
 }
 
 OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFrame *frame)
@@ -126,18 +122,19 @@ OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFram
         arguments[i] = input->unread ? foreign : ol_value_from_python(passed[i]);
         state[i] = foreign;
     }
-    Offer offer = {.call = {.arguments = arguments,
-                            .depth_left = depth_left,
-                            .poll = poll,
-                            .context = &offer,
-                            .state = translation->is_loop ? state : NULL},
+    OlCall call = {.arguments = arguments,
+                   .depth_left = depth_left,
+                   .poll = poll,
+                   .state = translation->is_loop ? state : NULL};
+    Offer offer = {.call = &call,
                    .translation = translation,
                    .thread = thread,
                    .frame = frame,
                    .passed = passed,
                    .stored = stored};
-    OlOutcome outcome = conclude(&offer, ol_unit_call(offload->unit, &offer.call));
-    ol_value_release(offer.call.result);
+    call.context = &offer;
+    OlOutcome outcome = conclude(&offer, ol_unit_call(offload->unit, &call));
+    ol_value_release(call.result);
     for (uint32_t i = 0; i < count; i++) {
         ol_value_release(arguments[i]);
         ol_value_release(state[i]);

@@ -4,6 +4,8 @@
 /* The ways in which control can get out of some statements on the device. */
 enum { FALLS = 1, CONTINUES = 2, BREAKS = 4, RETURNS = 8 };
 
+enum { MAX_TRIVIAL_OPERATIONS = 2 };
+
 typedef struct {
     const OlNode *function, *module;
     OlObstacle first;
@@ -176,6 +178,21 @@ bool ol_survey_computes(const OlNode *node)
     return ol_node_contains(node, OL_NODE_BinOp) || ol_node_contains(node, OL_NODE_AugAssign) ||
            ol_node_contains(node, OL_NODE_UnaryOp) || ol_node_contains(node, OL_NODE_Compare) ||
            ol_node_contains(node, OL_NODE_Call);
+}
+
+static uint32_t count_operations(const OlNode *node)
+{
+    uint32_t count = node->op != OL_OP_COUNT;
+    if (node->kind == OL_NODE_Call || ol_node_is_loop(node) || node->op == OL_OP_POW)
+        return MAX_TRIVIAL_OPERATIONS + 1;
+    for (const OlNode *child = node->children; child; child = child->sibling)
+        count += count_operations(child);
+    return count;
+}
+
+bool ol_survey_is_trivial(const OlNode *function)
+{
+    return count_operations(function) <= MAX_TRIVIAL_OPERATIONS;
 }
 
 OlObstacle ol_survey_obstacle(const OlNode *node, const OlNode *function, const OlNode *module)

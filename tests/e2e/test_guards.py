@@ -23,6 +23,20 @@ def test_a_short_function_called_often(agree, write):
     assert agree(write(source), flags=DEFAULT).device_calls("step") > 100000
 
 
+def test_a_trivial_function_is_offloaded_only_within_a_loop(agree, write):
+    source = """
+        def successor(n):
+            return n + 1
+        total = sum(map(successor, range(100000)))
+        for i in range(100000):
+            total += successor(i)
+        print(total)
+        """
+    done = agree(write(source), flags=DEFAULT)
+    assert done.regions("successor")[0]["reason"] == "does-not-pay"
+    assert ran(done) == [("<module>", "loop", 5)]
+
+
 def test_a_long_loop_in_a_function_called_once(agree, write):
     source = """
         def main():
@@ -193,7 +207,6 @@ def test_a_callee_that_keeps_changing_is_given_up(agree, write):
             return lambda n: n + k
         def call(n):
             return callee(n) + 1
-        code = call.__code__
         for k in range(40):
             callee = make(k)
             print(call(1))

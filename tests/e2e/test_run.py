@@ -279,6 +279,35 @@ def test_exit_while_a_daemon_thread_is_in_a_region(agree, write):
     assert agree(write(source)).device_calls("spin") > 0
 
 
+def test_calls_leak_nothing(run, write):
+    source = """
+        import resource, sys
+        def step(point, n):
+            for i in range(2):
+                n = n * point[0] % (2**200 + i)
+            return (n, point), 1 // (n % 9)
+        def host_loop(point, n):
+            repr(n)
+            for x in point:
+                n += x
+                if n % 3:
+                    return n, point
+        def churn(point=(3**100, 5)):
+            for n in map(int, range(2**70, 2**70 + 100000)):
+                host_loop(point, n)
+                try:
+                    step(point, n)
+                except ZeroDivisionError:
+                    pass
+            return sys.getallocatedblocks(), resource.getrusage(0).ru_maxrss, sys.getrefcount(point)
+        churn()
+        print(all(after - before < 1000 for before, after in zip(churn(), churn())))
+        """
+    done = run("--eager", write(source))
+    assert done.stdout == "True\n"
+    assert min(done.device_calls("step"), done.device_calls("host_loop")) > 100000
+
+
 def test_only_the_first_process_reports(offlane, write, tmp_path):
     source = f"""{HOT}
 import os, sys
