@@ -12,18 +12,19 @@ if TYPE_CHECKING:
     _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 try:
-    from ._core import close as _close
-except ModuleNotFoundError:
+    from . import _core
+except ImportError as error:
+    if error.name != __name__:  # it is there, but something that it needs is not
+        raise
     raise ImportError(
         f"Offlane is not built for this Python ({sys.implementation.cache_tag}): "
         f"run `make PYTHON={sys.executable}`, which needs CPython 3.10 to 3.13"
     ) from None
-from . import _core
 
 __all__ = ["offload", "stats"]
 __version__ = _core.version
 
-atexit.register(_close)
+atexit.register(_core.close)
 
 
 def offload(function: "_Function") -> "_Function":

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from _frozen_importlib_external import PathFinder, SourceFileLoader
+from _frozen_importlib_external import PathFinder, SourceFileLoader  # type: ignore
 
 from . import _core
 
@@ -22,7 +22,7 @@ def main(device: str, eager: str, report: str, stats: str, kind: str, *words: st
     here = os.getcwd() if kind == "-m" or not words[0].startswith("/") else ""
     path = here if words[0] == "." else os.path.join(here, words[0])
     # A folder or a zip file is run by its __main__.py.
-    is_archive = kind != "-m" and PathFinder._path_importer_cache(path) is not None  # type: ignore[attr-defined]
+    is_archive = kind != "-m" and PathFinder._path_importer_cache(path) is not None
     is_script = kind != "-m" and not is_archive
     folder = os.path.dirname(os.path.realpath(path)) if is_script else path if is_archive else here
 

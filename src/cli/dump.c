@@ -16,7 +16,7 @@ static const char help[] =
     "first, as an import would run it.\n\n"
     "options:\n"
     "  --stage STAGE     bytecode, kinds, region, lanes, asm, llvm, or elf for an object file\n"
-    "  --dot             draw the control flow, for Graphviz\n"
+    "  --dot             with region or lanes: the control flow, for Graphviz\n"
     "  --after PASS      with lanes: stop after this pass\n"
     "  --disable PASSES  switch off these passes, with commas between\n"
     "  -o FILE           write there, and not to stdout\n\n"

@@ -33,8 +33,7 @@ static void release(OlOffload *offload)
 {
     if (!offload || --offload->holders)
         return;
-    if (offload->unit)
-        ol_unit_free(offload->unit);
+    ol_unit_free(offload->unit);
     ol_translation_discard(offload->translation);
     free(offload);
 }
@@ -99,6 +98,7 @@ static OlOffload *new_offload(OlRecord *record, OlPyTranslation *translation)
     return offload;
 }
 
+/* Sets the guard's offload, or gives the obstacle. */
 static OlObstacle translate(OlGuard *guard, const OlFrame *frame)
 {
     OlHost *host = guard->host;
@@ -121,7 +121,7 @@ static OlObstacle translate(OlGuard *guard, const OlFrame *frame)
     host->translating = false;
     if (translation)
         guard->offload = new_offload(guard->record, translation);
-    return guard->offload ? (OlObstacle){0} : obstacle;
+    return obstacle;
 }
 
 static void tell_of_fault(OlHost *host)
@@ -147,18 +147,15 @@ static OlVisit add_ending(OlGuard *guard, const OlFrame *frame, PyObject *result
     return OL_VISIT_DONE;
 }
 
-static OlVisit offer(OlGuard *guard, PyThreadState *thread, const OlFrame *frame)
+static OlVisit offer(OlGuard *guard, const OlOffload *offload, PyThreadState *thread,
+                     const OlFrame *frame)
 {
-    OlOffload *offload = guard->offload;
-    offload->holders++;
     OlOutcome outcome = ol_offer(offload, thread, frame);
-    bool is_current = guard->offload == offload;
-    release(offload);
     if (outcome.visit == OL_VISIT_BROKE)
         return guard->site->asks_broke ? add_ending(guard, frame, NULL) : OL_VISIT_DONE;
     if (outcome.result)
         return add_ending(guard, frame, outcome.result);
-    if (outcome.visit != OL_VISIT_HOST || !is_current)
+    if (outcome.visit != OL_VISIT_HOST || guard->offload != offload)
         return outcome.visit;
     tell_of_fault(guard->host);
     if (outcome.rest == OL_REST_FOREVER)
@@ -195,10 +192,14 @@ OlVisit ol_guard_wake(OlGuard *guard, PyObject **cursor)
         return OL_VISIT_HOST;
     if (!guard->offload) {
         OlObstacle obstacle = translate(guard, &frame);
-        if (obstacle.reason)
+        if (!guard->offload)
             return give_up(guard, &frame, obstacle);
     }
-    return offer(guard, thread, &frame);
+    OlOffload *offload = guard->offload;
+    offload->holders++; /* a poll may let another thread discard it */
+    OlVisit visit = offer(guard, offload, thread, &frame);
+    release(offload);
+    return visit;
 }
 
 /* The link to the running frame's ending, which is to NULL if it has none. */

@@ -1,9 +1,10 @@
 """The command line: help, mistakes, `dump`, and bytecode programs."""
 
+import re
 import shutil
 
 import pytest
-from conftest import BUILD, COMMAND, ENVIRONMENT, execute
+from conftest import BUILD, COMMAND, ENVIRONMENT, ROOT, execute
 
 SOURCE = """
 print("loading")
@@ -121,3 +122,11 @@ def test_a_bytecode_program(run, offlane, bytecode):
     failed = offlane("run", bytecode, 100, 0)
     assert (failed.returncode, "domain" in failed.stderr) == (1, True)
     assert "needs 2 values" in offlane("run", bytecode).stderr
+
+
+def test_the_manual_lists_every_reason():
+    table = (ROOT / "src" / "host" / "reasons.h").read_text()
+    manual = (ROOT / "docs" / "commands.md").read_text().replace("`", "")
+    rows = re.findall(r'X\(\w+,[\s\\]+"(.*?)",[\s\\]+"(.*?)"\)', table)[1:]
+    assert len(rows) > 20
+    assert [name for name, meaning in rows if f"| {name} | {meaning} |" not in manual] == []

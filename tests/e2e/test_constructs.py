@@ -1,4 +1,4 @@
-"""Each construct runs on the device and gives CPython's answer, or hands back for CPython's error."""
+"""Each construct runs on the device with CPython's answer, or hands back for CPython's error."""
 
 import textwrap
 
@@ -75,10 +75,14 @@ STATEMENTS = {
     "range down": "s = 0\nfor i in range(a, b, -2): s = s * 3 + i\nreturn s",
     "range step": "s = 0\nfor i in range(a, 3, b): s = s * 3 + i\nreturn s",
     "wide range": "s = 0\nfor i in range(2**64 - a, 2**64 + b): s += i\nreturn s",
-    "over tuples": "for p in PRIMES: a = a * p + b\nfor x, y in [(1, a), (b, 2)]: a += x * y\nreturn a",
+    "over tuples": (
+        "for p in PRIMES: a = a * p + b\nfor x, y in [(1, a), (b, 2)]: a += x * y\nreturn a"
+    ),
     "rebound tuple": "t = (a, b, 1)\nfor x in t:\n t = (x, x, x); a += x\nreturn a, t",
     "while else": "while a > 0:\n a -= 2\n if a == b: break\nelse: a = 100\nreturn a",
-    "for else": "for i in range(a):\n if i % 2: continue\n if i > b: break\nelse: return -1\nreturn i",
+    "for else": (
+        "for i in range(a):\n if i % 2: continue\n if i > b: break\nelse: return -1\nreturn i"
+    ),
     "inner else breaks": (
         "for i in range(a):\n for j in range(b):\n  if i == j: break\n else: break\nreturn i + a"
     ),
@@ -107,7 +111,9 @@ def test_statement_in_a_function(agree, write, name):
 
 @pytest.mark.parametrize("name", STATEMENTS)
 def test_statement_in_a_loop_of_a_host_function(agree, write, name):
-    body = "str(a)\nfor trip in range(3):\n if trip < 2: continue\n" + textwrap.indent(STATEMENTS[name], " ")
+    body = "str(a)\nfor trip in range(3):\n if trip < 2: continue\n" + textwrap.indent(
+        STATEMENTS[name], " "
+    )
     assert kinds_that_ran(agree(write(program(body, SMALL)))) == {"loop"}
 
 
@@ -151,7 +157,7 @@ def test_integers_of_every_length_cross_unchanged(agree, write):
         write("""
         def negate(n):
             return -n
-        edges = [s * (2**bits + d) for bits in range(1000, -1, -1) for d in (-1, 0) for s in (1, -1)]
+        edges = [s * (2**k + d) for k in range(1000, -1, -1) for d in (-1, 0) for s in (1, -1)]
         print(all(negate(n) == -n and hash(negate(n)) == hash(-n) for n in edges))
         """)
     )

@@ -95,7 +95,7 @@ def test_modules_beside_the_script_have_guards_but_their_caches_do_not(agree, wr
         "import missing_module",
         "import atexit; atexit.register(lambda: print('__file__' in globals()))",
         "import sys; sys.excepthook = lambda *e: print(e[0]); 1 / 0",
-        "import threading, time; threading.Thread(target=lambda: time.sleep(.1) or print(1)).start()",
+        "import threading; threading.Timer(0.1, print, [1]).start()",
         "class Noisy:\n    def __del__(self): print('finalized')\nkept = Noisy()",
         "class Noisy:\n    def __del__(self): print('finalized')\nkept = Noisy(); exit(3)",
         "import warnings; warnings.warn('deep', stacklevel=2); print(triangle(3) is 3)",
@@ -253,7 +253,9 @@ def test_threads_share_regions_and_see_each_other(agree, write):
             return n > 0
         stop, results = False, {}
         jobs = [(work, 1), (work, 2), (spin, 3), (work, 4), (spin, 5)]
-        threads = [threading.Thread(target=lambda f=f, k=k: results.update({k: f(k)})) for f, k in jobs]
+        def job(function, k):
+            results[k] = function(k)
+        threads = [threading.Thread(target=job, args=pair) for pair in jobs]
         for thread in threads:
             thread.start()
         time.sleep(0.1)
