@@ -102,6 +102,8 @@ bool ol_module_verify(const OlModule *module, OlError *error)
         if (ol_value_depth(*constant) > OL_MAX_TUPLE_DEPTH)
             return ol_fail(error, OL_ERROR_LIMIT, "a constant nests more than %d tuples",
                            OL_MAX_TUPLE_DEPTH);
+        if (ol_value_holds_list(*constant))
+            return ol_fail(error, OL_ERROR_INPUT, "a constant cannot hold a list");
     }
     OL_EACH(function, module->functions)
         if (!verify_function(module, *function, error))

@@ -1,6 +1,8 @@
 /* Reads values as Python writes them, and the names of reasons. */
 #include "host/text.h"
 
+#include "host/list.h"
+
 #include <ctype.h>
 #include <locale.h>
 #include <math.h>
@@ -80,8 +82,29 @@ static OlValue scan_number(OlScanner *scanner)
         return read_integer(scanner->arena, text + 2, 16, negative);
     double real;
     if (!made_of(text, "0123456789.eE+-") || !read_float(scanner->arena, text, &real))
-        ol_scan_fail_at(scanner, token, "expected a number, True, False, None or a tuple");
+        ol_scan_fail_at(scanner, token, "expected a number, True, False, None, a tuple or a list");
     return ol_value_float(negative ? -real : real);
+}
+
+static OlValue make_tuple(OlArena *arena, const OlValue *items, uint32_t count)
+{
+    OlValue *holder = new_holder(arena);
+    if (!ol_value_tuple(holder, count))
+        ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
+    for (uint32_t i = 0; i < count; i++)
+        holder->tuple->items[i] = ol_value_retain(items[i]);
+    return *holder;
+}
+
+static OlValue make_list(OlArena *arena, const OlValue *items, uint32_t count)
+{
+    OlValue *holder = new_holder(arena);
+    bool made = ol_value_list(holder, count);
+    for (uint32_t i = 0; made && i < count; i++)
+        made = ol_list_append(holder->list, ol_value_retain(items[i]));
+    if (!made)
+        ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
+    return *holder;
 }
 
 static OlValue scan_nested(OlScanner *scanner, int depth)
@@ -89,26 +112,24 @@ static OlValue scan_nested(OlScanner *scanner, int depth)
     for (size_t i = 0; i < OL_COUNT(named_values); i++)
         if (ol_scan_accept(scanner, named_values[i].name))
             return named_values[i].value;
-    if (ol_scan_peek(scanner) != '(')
+    bool is_list = ol_scan_peek(scanner) == '[';
+    if (!is_list && ol_scan_peek(scanner) != '(')
         return scan_number(scanner);
     if (depth == OL_MAX_TUPLE_DEPTH)
-        ol_scan_fail(scanner, "tuples nest more than %d deep", OL_MAX_TUPLE_DEPTH);
-    ol_scan_expect(scanner, "(");
+        ol_scan_fail(scanner, "%s nest more than %d deep", is_list ? "lists" : "tuples",
+                     OL_MAX_TUPLE_DEPTH);
+    const char *closing = is_list ? "]" : ")";
+    ol_scan_expect(scanner, is_list ? "[" : "(");
     OL_VEC(OlValue) items = {0};
     bool comma = true;
-    while (comma && ol_scan_peek(scanner) != ')') {
+    while (comma && ol_scan_peek(scanner) != *closing) {
         OL_PUSH(scanner->arena, items, scan_nested(scanner, depth + 1));
         comma = ol_scan_accept(scanner, ",");
     }
-    ol_scan_expect(scanner, ")");
-    if (items.count == 1 && !comma)
+    ol_scan_expect(scanner, closing);
+    if (!is_list && items.count == 1 && !comma)
         return items.items[0];
-    OlValue *holder = new_holder(scanner->arena);
-    if (!ol_value_tuple(holder, items.count))
-        ol_arena_fail(scanner->arena, OL_ERROR_MEMORY, "out of memory");
-    for (uint32_t i = 0; i < items.count; i++)
-        holder->tuple->items[i] = ol_value_retain(items.items[i]);
-    return *holder;
+    return (is_list ? make_list : make_tuple)(scanner->arena, items.items, items.count);
 }
 
 OlValue ol_scan_value(OlScanner *scanner)
@@ -123,7 +144,7 @@ bool ol_scan_at_value(OlScanner *scanner)
     for (size_t i = 0; i < OL_COUNT(named_values); i++)
         if (ol_scan_accept(&ahead, named_values[i].name))
             return true;
-    return next && strchr("0123456789.+-(", next);
+    return next && strchr("0123456789.+-([", next);
 }
 
 OlReason ol_scan_reason(OlScanner *scanner)

@@ -54,6 +54,8 @@ static OlReason order_items(OlCalculator *calculator, OlValue a, OlValue b, Orde
 
 static OlReason order_values(OlCalculator *calculator, OlValue a, OlValue b, Order *order)
 {
+    if (a.type == OL_VALUE_LIST || b.type == OL_VALUE_LIST)
+        return OL_REASON_EXPRESSION;
     if (a.type != OL_VALUE_TUPLE || b.type != OL_VALUE_TUPLE) {
         if (is_number(a) && is_number(b))
             *order = order_numbers(a, b);
@@ -96,7 +98,7 @@ static OlReason compare(OlCalculator *calculator, OlOp op, OlValue a, OlValue b,
 static OlReason contains(OlCalculator *calculator, OlValue item, OlValue tuple, OlValue *result)
 {
     if (tuple.type != OL_VALUE_TUPLE)
-        return OL_REASON_TYPE;
+        return tuple.type == OL_VALUE_LIST ? OL_REASON_EXPRESSION : OL_REASON_TYPE;
     Order order = UNRELATED;
     for (uint32_t i = 0; i < tuple.tuple->count && order != EQUAL; i++) {
         OlReason reason = order_items(calculator, item, tuple.tuple->items[i], &order);
@@ -112,6 +114,8 @@ static OlReason identical(OlValue a, OlValue b, OlValue *result)
     bool same = false;
     if (a.type != b.type || a.type == OL_VALUE_NONE || a.type == OL_VALUE_BOOL) {
         same = ol_value_same(a, b);
+    } else if (a.type == OL_VALUE_LIST) {
+        same = a.list == b.list;
     } else if (a.type != OL_VALUE_TUPLE) {
         if (order_numbers(a, b) == EQUAL || (is_nan(a) && is_nan(b)))
             return OL_REASON_IDENTITY;
@@ -146,7 +150,15 @@ OlReason ol_operate(OlCalculator *calculator, OlOp op, const OlValue *operands, 
         return identical(operands[0], operands[1], result);
     case OL_OP_IN:
         return contains(calculator, operands[0], operands[1], result);
+    case OL_OP_REPEAT:
+    case OL_OP_SET_ITEM:
+    case OL_OP_APPEND:
+    case OL_OP_POP:
+        return ol_operate_on_lists(calculator, op, operands, result);
     default:
+        for (int i = 0; i < ol_ops[op].operands; i++)
+            if (operands[i].type == OL_VALUE_LIST)
+                return ol_operate_on_lists(calculator, op, operands, result);
         for (int i = 0; i < ol_ops[op].operands; i++)
             if (operands[i].type == OL_VALUE_TUPLE)
                 return ol_operate_on_tuples(calculator, op, operands, result);

@@ -4,6 +4,7 @@
 #define OL_HOST_OPERATIONS_H
 
 #include "host/bytecode.h"
+#include "host/list.h"
 
 enum { OL_MAX_OPERATION_OPERANDS = 4 };
 
@@ -11,6 +12,7 @@ typedef struct {
     mpz_t scratch;
     uint64_t bit_limit;
     int64_t *fuel;
+    OlListLog *log; /* or NULL */
 } OlCalculator;
 
 /* Pays for work before it is done; false if the fuel does not reach. */
@@ -28,10 +30,10 @@ static inline bool ol_value_truth(OlValue value)
         return value.word != 0;
     if (value.type == OL_VALUE_FLOAT)
         return value.real != 0;
-    return value.type == OL_VALUE_TUPLE ? value.tuple->count != 0 : value.type == OL_VALUE_BIG;
+    return ol_value_is_sequence(value) ? ol_sequence_count(value) != 0 : value.type == OL_VALUE_BIG;
 }
 
-/* Any operation that makes a result from a fixed number of operands alone. */
+/* Any operation on a fixed number of operands alone. One that writes no register gives None. */
 OlReason ol_operate(OlCalculator *calculator, OlOp op, const OlValue *operands, OlValue *result);
 /* The part of ol_operate that is arithmetic. */
 OlReason ol_operate_on_numbers(OlCalculator *calculator, OlOp op, const OlValue *operands,
@@ -39,5 +41,10 @@ OlReason ol_operate_on_numbers(OlCalculator *calculator, OlOp op, const OlValue 
 /* The part that is ADD, MUL, LEN, ITEM or SLICE with a tuple among the operands. */
 OlReason ol_operate_on_tuples(OlCalculator *calculator, OlOp op, const OlValue *operands,
                               OlValue *result);
+/* The part that is for lists alone, or has one among its operands. */
+OlReason ol_operate_on_lists(OlCalculator *calculator, OlOp op, const OlValue *operands,
+                             OlValue *result);
+/* The position in a tuple or a list that an index means. */
+OlReason ol_sequence_locate(OlValue sequence, OlValue index, size_t *position);
 
 #endif

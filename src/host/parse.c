@@ -162,6 +162,16 @@ static void declare_all(Parser *parser)
     }
 }
 
+static OlValue scan_constant(OlScanner *scanner)
+{
+    ol_scan_peek(scanner);
+    OlToken start = {scanner->at, 1};
+    OlValue value = ol_scan_value(scanner);
+    if (ol_value_holds_list(value))
+        ol_scan_fail_at(scanner, start, "a constant cannot hold a list: make one with 'list'");
+    return value;
+}
+
 /* A literal stands for a fresh temporary that holds it. */
 static uint32_t scan_operand(Parser *parser)
 {
@@ -169,7 +179,7 @@ static uint32_t scan_operand(Parser *parser)
     if (!ol_scan_at_value(scanner))
         return find_register(parser, scan_name(scanner, "a register or a literal"))->index;
     uint32_t temporary = ol_build_register(parser->builder, NULL);
-    ol_build_constant(parser->builder, temporary, ol_scan_value(scanner));
+    ol_build_constant(parser->builder, temporary, scan_constant(scanner));
     return temporary;
 }
 
@@ -229,7 +239,7 @@ static void parse_instruction(Parser *parser, OlOp op, uint32_t result)
     OlInstruction instruction = {op, .result = result};
     parser->open = !ol_ops[op].ends_block;
     if (op == OL_OP_CONST) {
-        ol_build_constant(parser->builder, result, ol_scan_value(&parser->scanner));
+        ol_build_constant(parser->builder, result, scan_constant(&parser->scanner));
         return;
     }
     if (op == OL_OP_CALL) {

@@ -15,7 +15,7 @@
     X(DOMAIN, "domain", "an argument outside the operation's domain")                         \
     X(FLOAT_RANGE, "float-range", "a value too large for a float, or not finite")             \
     X(TYPE, "type", "an operand of the wrong type")                                           \
-    X(INDEX, "index", "an index or a length that does not fit the tuple")                     \
+    X(INDEX, "index", "an index or a length that does not fit the sequence")                  \
     X(UNBOUND, "unbound", "a variable was read before it was assigned")                       \
     X(IDENTITY, "identity", "the answer depends on which object holds a value")               \
     X(RAISE, "raise", "a raise statement or a failed assertion")                              \
@@ -29,7 +29,7 @@
     X(STATEMENT, "statement", "a statement that only the host runs")                          \
     X(EXPRESSION, "expression", "an expression that only the host evaluates")                 \
     X(CALL, "call", "a call to something that is not offloaded")                              \
-    X(VALUE, "value", "a value that is not an int, float, bool, None or a tuple of them")     \
+    X(VALUE, "value", "a value that is not an int, float, bool, None, tuple or list")         \
     X(GLOBAL_WRITE, "global-write", "a write to a variable that other code can read")         \
     X(GENERATOR, "generator", "a generator or coroutine")                                     \
     X(SIGNATURE, "signature", "a function that takes *args or **kwargs")                      \
@@ -39,7 +39,7 @@
     X(NO_RETURN, "no-return", "a function that never returns")                                \
     X(IRREDUCIBLE, "irreducible", "a loop with more than one entry")                          \
     X(TOO_WIDE, "too-wide", "an integer wider than the device's widest form")                 \
-    X(TOO_LARGE, "too-large", "code or a tuple past a size limit")                            \
+    X(TOO_LARGE, "too-large", "code, a tuple or a list past a size limit")                    \
     X(VERSIONS, "versions", "every version allowed has been compiled")                        \
     X(DOES_NOT_PAY, "does-not-pay", "calls or hand-backs cost more than they gain")           \
     X(COMPILER, "compiler", "the compiler or the device failed")

@@ -47,7 +47,7 @@ static OlReason repeat(OlCalculator *calculator, OlValue tuple, OlValue times, O
     return reason;
 }
 
-/* An integer, cut down to a size that is as far outside any tuple but cannot overflow. */
+/* An integer, cut down to a size that is as far outside any sequence but cannot overflow. */
 static int64_t to_index(OlValue integer)
 {
     const int64_t far = INT64_C(1) << 40;
@@ -56,14 +56,19 @@ static int64_t to_index(OlValue integer)
     return OL_MAX(-far, OL_MIN(integer.word, far));
 }
 
-static OlReason item(const OlTuple *tuple, OlValue index, OlValue *result)
+OlReason ol_sequence_locate(OlValue sequence, OlValue index, size_t *position)
 {
     if (!ol_value_is_integer(index))
         return OL_REASON_TYPE;
     int64_t at = to_index(index);
-    if (at < 0)
-        at += tuple->count;
-    return at < 0 || at >= tuple->count ? OL_REASON_INDEX : give(tuple->items[at], result);
+    *position = at < 0 ? at + ol_sequence_count(sequence) : (size_t)at;
+    return *position < ol_sequence_count(sequence) ? OL_REASON_NONE : OL_REASON_INDEX;
+}
+
+static OlReason item(OlValue tuple, OlValue index, OlValue *result)
+{
+    size_t at = 0;
+    return ol_sequence_locate(tuple, index, &at) ?: give(tuple.tuple->items[at], result);
 }
 
 static bool is_bound(OlValue value)
@@ -119,7 +124,7 @@ OlReason ol_operate_on_tuples(OlCalculator *calculator, OlOp op, const OlValue *
     case OL_OP_LEN:
         return give(ol_value_word(operands[0].tuple->count), result);
     case OL_OP_ITEM:
-        return item(operands[0].tuple, operands[1], result);
+        return item(operands[0], operands[1], result);
     case OL_OP_SLICE:
         return slice(calculator, operands, result);
     default:

@@ -47,10 +47,16 @@ uint32_t ol_value_depth(OlValue value)
         for (uint32_t i = 0; i < tuple->count; i++) {
             uint32_t depth = ol_value_depth(tuple->items[i]);
             deepest = OL_MAX(deepest, depth);
+            tuple->holds_list |= ol_value_holds_list(tuple->items[i]);
         }
         tuple->depth = deepest + 1;
     }
     return tuple->depth;
+}
+
+bool ol_value_holds_list(OlValue value)
+{
+    return ol_value_depth(value) ? value.tuple->holds_list : value.type == OL_VALUE_LIST;
 }
 
 void ol_value_release_object(OlValue value)
@@ -76,10 +82,10 @@ mpz_srcptr ol_value_view(OlValue value, OlIntegerView *view)
     return mpz_roinit_n(view->integer, &view->limb, value.word < 0 ? -1 : 1);
 }
 
-static bool same_items(const OlTuple *a, const OlTuple *b)
+static bool same_items(OlValue a, OlValue b)
 {
-    for (uint32_t i = 0; i < a->count; i++)
-        if (!ol_value_same(a->items[i], b->items[i]))
+    for (size_t i = 0; i < ol_sequence_count(a); i++)
+        if (!ol_value_same(ol_sequence_get(a, i), ol_sequence_get(b, i)))
             return false;
     return true;
 }
@@ -98,8 +104,9 @@ bool ol_value_same(OlValue a, OlValue b)
         return a.big->size == b.big->size &&
                mpn_cmp(a.big->limbs, b.big->limbs, abs(a.big->size)) == 0;
     case OL_VALUE_TUPLE:
-        return a.tuple == b.tuple ||
-               (a.tuple->count == b.tuple->count && same_items(a.tuple, b.tuple));
+    case OL_VALUE_LIST:
+        return a.references == b.references ||
+               (ol_sequence_count(a) == ol_sequence_count(b) && same_items(a, b));
     default:
         return true;
     }
@@ -161,14 +168,16 @@ static void print_float(FILE *out, double real)
         fprintf(out, "%.*s.%s", point, digits, digits + point);
 }
 
-static void print_tuple(FILE *out, const OlTuple *tuple)
+static void print_sequence(FILE *out, OlValue sequence)
 {
-    fputc('(', out);
-    for (uint32_t i = 0; i < tuple->count; i++) {
+    bool is_list = sequence.type == OL_VALUE_LIST;
+    size_t count = ol_sequence_count(sequence);
+    fputc(is_list ? '[' : '(', out);
+    for (size_t i = 0; i < count; i++) {
         fputs(i ? ", " : "", out);
-        ol_value_print(out, tuple->items[i]);
+        ol_value_print(out, ol_sequence_get(sequence, i));
     }
-    fputs(tuple->count == 1 ? ",)" : ")", out);
+    fputs(is_list ? "]" : count == 1 ? ",)" : ")", out);
 }
 
 void ol_value_print(FILE *out, OlValue value)
@@ -195,15 +204,8 @@ void ol_value_print(FILE *out, OlValue value)
         print_float(out, value.real);
         break;
     case OL_VALUE_LIST:
-        fputc('[', out);
-        for (size_t i = 0; i < value.list->count; i++) {
-            fputs(i ? ", " : "", out);
-            ol_value_print(out, ol_list_get(value.list, i));
-        }
-        fputc(']', out);
-        break;
     case OL_VALUE_TUPLE:
-        print_tuple(out, value.tuple);
+        print_sequence(out, value);
         break;
     }
 }

@@ -47,7 +47,9 @@ typedef struct OlTuple {
     /* The host's name (below 2^63) for its own object, or 0 for a tuple that a run made. It travels
      * with the tuple, so that `is` holds and the host gets the same object back. */
     uint64_t identity;
-    uint32_t depth; /* 0 until ol_value_depth has found it */
+    uint32_t depth;  /* 0 until ol_value_depth has found it */
+    bool holds_list; /* found with the depth */
+    uint16_t level;  /* the lists in it are at this level or deeper: see list.c */
     OlValue items[];
 } OlTuple;
 
@@ -75,8 +77,10 @@ static inline OlValue ol_value_none(void)
 bool ol_value_integer(OlValue *value, mpz_srcptr integer);
 bool ol_value_tuple(OlValue *value, uint32_t count);
 
-/* How deeply tuples nest in a value whose items are all in place: 0 for a number. */
+/* How deeply tuples nest in a value whose items are all in place: 0 for a number or a list. */
 uint32_t ol_value_depth(OlValue value);
+/* Whether such a value is a list, or has one anywhere inside. */
+bool ol_value_holds_list(OlValue value);
 
 static inline OlValue ol_value_retain(OlValue value)
 {
@@ -105,7 +109,7 @@ typedef struct {
 } OlIntegerView;
 mpz_srcptr ol_value_view(OlValue value, OlIntegerView *view);
 
-/* The same types and the same bits throughout, with all NaNs alike. */
+/* The same types and the same bits throughout, with all NaNs alike and lists by their contents. */
 bool ol_value_same(OlValue a, OlValue b);
 /* As Python's repr. */
 void ol_value_print(FILE *out, OlValue value);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OBSERVED_ITEMS = 16 }; /* of each tuple */
+enum { OBSERVED_ITEMS = 16 }; /* of each tuple or list */
 
 /* One allocation holds a call's place and its registers. */
 typedef struct Frame {
@@ -33,7 +33,20 @@ static inline void observe_integer(OlObserved *observed, bool negative, uint32_t
     observed->bits = OL_MAX(observed->bits, bits);
 }
 
-/* Tuples can share their items, so a small one may have very many. The budget bounds the visits. */
+static void observe(OlObserved *observed, OlValue value, int *budget);
+
+/* Tuples can share their items, so a small one may have very many. The budget bounds the visits.
+ * A list's items often grow or shrink along it, so it is sampled evenly, with both its ends. */
+static void observe_items(OlObserved *observed, OlValue sequence, int *budget)
+{
+    size_t count = ol_sequence_count(sequence);
+    bool spread = sequence.type == OL_VALUE_LIST && count > OBSERVED_ITEMS;
+    for (size_t i = 0; i < OL_MIN(count, OBSERVED_ITEMS) && --*budget >= 0; i++) {
+        size_t at = spread ? i * (count - 1) / (OBSERVED_ITEMS - 1) : i;
+        observe(observed, ol_sequence_get(sequence, at), budget);
+    }
+}
+
 static void observe(OlObserved *observed, OlValue value, int *budget)
 {
     OlIntegerView view;
@@ -42,9 +55,8 @@ static void observe(OlObserved *observed, OlValue value, int *budget)
     else if (value.type == OL_VALUE_BIG)
         observe_integer(observed, value.big->size < 0,
                         ol_integer_value_bits(ol_value_view(value, &view)));
-    else if (value.type == OL_VALUE_TUPLE)
-        for (uint32_t i = 0; i < OL_MIN(value.tuple->count, OBSERVED_ITEMS) && --*budget >= 0; i++)
-            observe(observed, value.tuple->items[i], budget);
+    else if (ol_value_is_sequence(value))
+        observe_items(observed, value, budget);
 }
 
 /* Takes over the caller's reference to the value. */
@@ -139,12 +151,27 @@ static OlReason make_tuple(Frame *frame)
     return finish(frame, tuple);
 }
 
+static OlReason make_list(Frame *frame)
+{
+    OlValue list;
+    if (!ol_value_list(&list, frame->at->operand_count))
+        return OL_REASON_MEMORY;
+    for (uint32_t i = 0; i < frame->at->operand_count; i++) {
+        bool nests = ol_list_may_hold(list.list, operand(frame, i));
+        if (!nests || !ol_list_append(list.list, ol_value_retain(operand(frame, i)))) {
+            ol_value_release(list);
+            return nests ? OL_REASON_MEMORY : OL_REASON_TOO_LARGE;
+        }
+    }
+    return finish(frame, list);
+}
+
 static OlReason expect(Frame *frame)
 {
     OlValue value = operand(frame, 0);
-    if (value.type != OL_VALUE_TUPLE)
+    if (!ol_value_is_sequence(value))
         return OL_REASON_TYPE;
-    if (value.tuple->count != frame->at->immediates[0])
+    if (ol_sequence_count(value) != frame->at->immediates[0])
         return OL_REASON_INDEX;
     frame->at++;
     return OL_REASON_NONE;
@@ -168,7 +195,11 @@ static OlReason operate(OlCalculator *calculator, Frame *frame)
     OlValue operands[OL_MAX_OPERATION_OPERANDS], result;
     for (uint32_t i = 0; i < frame->at->operand_count; i++)
         operands[i] = operand(frame, i);
-    return ol_operate(calculator, frame->at->op, operands, &result) ?: finish(frame, result);
+    OlReason reason = ol_operate(calculator, frame->at->op, operands, &result);
+    if (!reason && frame->at->result != OL_NONE)
+        return finish(frame, result);
+    frame->at += !reason;
+    return reason;
 }
 
 static inline OlReason step(Run *run, Frame *frame)
@@ -196,6 +227,8 @@ static inline OlReason step(Run *run, Frame *frame)
         return finish(frame, (OlValue){.type = OL_VALUE_UNBOUND});
     case OL_OP_TUPLE:
         return make_tuple(frame);
+    case OL_OP_LIST:
+        return make_list(frame);
     case OL_OP_EXPECT:
         return expect(frame);
     case OL_OP_CALL:
@@ -236,7 +269,8 @@ static OlReason execute(Run *run)
 
 OlVmOutcome ol_vm_call(OlVm *vm, uint32_t function, const OlValue *arguments)
 {
-    Run run = {.vm = vm, .calculator.fuel = &vm->fuel};
+    OlListLog log = {0};
+    Run run = {.vm = vm, .calculator = {.fuel = &vm->fuel, .log = vm->undo ? &log : NULL}};
     OlVmOutcome outcome = {.reason = OL_REASON_MEMORY, .function = function};
     if (!push_frame(&run, function))
         return outcome;
@@ -248,6 +282,7 @@ OlVmOutcome ol_vm_call(OlVm *vm, uint32_t function, const OlValue *arguments)
     mpz_init(run.calculator.scratch);
     outcome.reason = execute(&run);
     mpz_clear(run.calculator.scratch);
+    ol_list_log_close(&log, outcome.reason || vm->undo == OL_UNDO_ALWAYS);
     outcome.result = run.result;
     if (run.frame) {
         outcome.function = run.frame->function;

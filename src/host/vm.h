@@ -5,12 +5,15 @@
 
 #include "host/bytecode.h"
 
-/* The integers and bools that one register has held, parameters and tuples' first items included.
- */
+/* The integers and bools that one register has held, with a few from each tuple or list. */
 typedef struct {
     bool seen, negative;
     uint32_t bits; /* the greatest bit length of n, or of ~n for a negative n */
 } OlObserved;
+
+/* When a call's writes to lists are taken back. The log of them grows with the fuel spent, and does
+ * not have what an intercepted call does. */
+typedef enum { OL_UNDO_NEVER, OL_UNDO_IF_STOPPED, OL_UNDO_ALWAYS } OlUndo;
 
 typedef struct OlVm {
     const OlModule *module;
@@ -21,6 +24,7 @@ typedef struct OlVm {
     FILE *output;          /* NULL makes `print` stop with STATEMENT */
     OlObserved **observed; /* by function and register, or NULL */
     uint64_t checkpoints;  /* how many the outermost call has passed */
+    OlUndo undo;
     /* If set, is offered each call but the outermost; true means that it gave the result. */
     bool (*intercept)(struct OlVm *vm, uint32_t function, const OlValue *arguments,
                       uint32_t depth_left, OlValue *result);

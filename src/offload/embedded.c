@@ -60,7 +60,8 @@ static bool intercept(OlVm *vm, uint32_t index, const OlValue *arguments, uint32
                       .globals = vm->globals,
                       .fuel = function->cold_fuel,
                       .depth_limit = depth_left,
-                      .bit_limit = vm->bit_limit};
+                      .bit_limit = vm->bit_limit,
+                      .undo = OL_UNDO_IF_STOPPED};
         OlVmOutcome outcome = ol_vm_call(&trial, index, arguments);
         function->cold_fuel = trial.fuel - 1;
         *result = outcome.result;

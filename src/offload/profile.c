@@ -36,6 +36,7 @@ OlTrial ol_profile_observe(OlProfile *profile, const OlValue *arguments, uint32_
                .fuel = TRIAL_FUEL,
                .depth_limit = depth_left < UINT32_MAX ? depth_left + 1 : depth_left,
                .bit_limit = 64 * OL_MAX_LIMBS - 1,
+               .undo = OL_UNDO_ALWAYS,
                .observed = profile->trial};
     OlVmOutcome outcome = ol_vm_call(&vm, profile->function, arguments);
     ol_value_release(outcome.result);

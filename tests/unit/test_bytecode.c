@@ -103,7 +103,8 @@ static void faults_have_a_place_and_a_cause(void **state)
         {MAIN "a = call main()", "3:15: 'main' takes 1 argument, not 0"},
         {MAIN "a = global g", "3:12: there is no global 'g'"},
         {MAIN "fail none", "3:6: expected a reason, such as 'raise'"},
-        {MAIN "return 12x", "3:8: expected a number, True, False, None or a tuple"},
+        {MAIN "return 12x", "3:8: expected a number, True, False, None, a tuple or a list"},
+        {MAIN "return (1, [2])", "3:8: a constant cannot hold a list: make one with 'list'"},
         {MAIN "return (1, 2", "3:13: expected ')'"},
         {MAIN "return (((((((((((((((((1", "3:24: tuples nest more than 16 deep"},
     };
@@ -137,9 +138,17 @@ static void literals_are_read(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"+5", "5"},      {" ( 5 ) ", "5"},   {"(1,2,)", "(1, 2)"}, {"-0X1e", "-30"},
-        {".5", "0.5"},    {"1.", "1.0"},      {"1E+3", "1000.0"},   {"-0.0", "-0.0"},
-        {"1e999", "inf"}, {"((),)", "((),)"},
+        {"+5", "5"},
+        {" ( 5 ) ", "5"},
+        {"(1,2,)", "(1, 2)"},
+        {"-0X1e", "-30"},
+        {".5", "0.5"},
+        {"1.", "1.0"},
+        {"1E+3", "1000.0"},
+        {"-0.0", "-0.0"},
+        {"1e999", "inf"},
+        {"((),)", "((),)"},
+        {"[ [],(1,), 2, ]", "[[], (1,), 2]"},
     };
     for (size_t i = 0; i < OL_COUNT(cases); i++) {
         OlValue value = value_from(cases[i][0]);

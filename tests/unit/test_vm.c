@@ -1,4 +1,5 @@
 /* The VM's control flow, limits and observations. test_arithmetic.c has the operations' values. */
+#include "host/list.h"
 #include "host/vm.h"
 #include "support/texts.h"
 
@@ -70,6 +71,73 @@ static void small_programs(void **state)
     };
     for (size_t i = 0; i < OL_COUNT(cases); i++)
         assert_text(run(roomy, cases[i][0]), cases[i][1]);
+}
+
+static void lists(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"a = list; append a, 1; append a, 2.5; append a, (True,); return a", "[1, 2.5, (True,)]"},
+        {"a = list 1, 2, 3; b = move a; set_item b, -3, None; return a", "[None, 2, 3]"},
+        {"a = list 1, 2; x = pop a; n = len a; y = item a, False; t = tuple x, n, y; return t",
+         "(2, 1, 1)"},
+        {"a = list True, False; a = repeat a, 3; return a",
+         "[True, False, True, False, True, False]"},
+        {"a = list; b = list a; b = repeat b, 2; append a, 7; return b", "[[7], [7]]"},
+        {"a = list 1; a = repeat a, -1; return a", "[]"},
+        {"a = list 1; b = repeat a, True; r = is a, b; return r", "False"},
+        {"a = list; t = tuple a; b = item t, 0; r = is a, b; return r", "True"},
+        {"a = list; b = list 0; a = not a; b = bool b; t = tuple a, b; return t", "(True, True)"},
+        {"a = list 1, 2; expect a, 2; expect a, 3; return 0", "!index"},
+        {"a = list; x = pop a; return x", "!index"},
+        {"a = list 1; set_item a, 1, 0; return a", "!index"},
+        {"a = list 1; x = item a, -2; return x", "!index"},
+        {"a = list 1; x = item a, 0.0; return x", "!type"},
+        {"a = list 1; a = repeat a, 2.0; return a", "!type"},
+        {"set_item (1,), 0, 0; return 0", "!type"},
+        {"append 1, 0; return 0", "!type"},
+        {"a = list 1; a = add a, a; return a", "!expression"},
+        {"a = list 1; a = mul 2, a; return a", "!expression"},
+        {"a = list 1; a = in 1, a; return a", "!expression"},
+        {"a = list 1; t = tuple a; a = eq t, t; return a", "!expression"},
+        {"a = list 1; a = repeat a, 1000000000000; return a", "!out-of-fuel"},
+        {"a = list 1, 2, 3; a = repeat a, 0x7fffffffffffffff; return a", "!memory"},
+        {"a = list; append a, a; return a", "!too-large"},
+        {"a = list 0; t = tuple a; b = list t; set_item a, 0, b; return a", "!too-large"},
+        {"a = list; x:; a = list a, a; jump x", "!too-large"},
+        {"a = list; r = move a; x:; b = list; append a, b; a = move b; jump x", "!too-large"},
+    };
+    for (size_t i = 0; i < OL_COUNT(cases); i++)
+        assert_text(run(roomy, cases[i][0]), cases[i][1]);
+}
+
+static void writes_to_lists_can_be_undone(void **state)
+{
+    (void)state;
+    static const char writes[] = "x = item b, 0; append x, 3; set_item b, 0, 1; x = pop b;"
+                                 "set_item a, 0, 9; x = pop a; x = pop a; append a, True;"
+                                 "append a, b; set_item a, 0, 0x10000000000000000";
+    static const char before[] = "([1, 2], [[], 0.5])",
+                      after[] = "([18446744073709551616, [1]], [1])";
+    static const struct {
+        OlUndo undo;
+        const char *ending, *left;
+    } cases[] = {{OL_UNDO_NEVER, "fail raise", after},
+                 {OL_UNDO_IF_STOPPED, "return 0", after},
+                 {OL_UNDO_IF_STOPPED, "fail raise", before},
+                 {OL_UNDO_ALWAYS, "return 0", before}};
+    for (size_t i = 0; i < OL_COUNT(cases); i++) {
+        char code[256];
+        snprintf(code, sizeof code, "%s; %s", writes, cases[i].ending);
+        OlValue both = value_from(before), *lists = both.tuple->items;
+        free(run_with(&(OlVm){.fuel = 99, .undo = cases[i].undo}, code, lists[0], lists[1]));
+        assert_text(answer_text(OL_REASON_NONE, both), cases[i].left);
+        bool undone = cases[i].left == before;
+        assert_int_equal(lists[0].list->changed, !undone);
+        assert_int_equal(lists[0].list->packing, undone ? OL_VALUE_WORD : OL_VALUE_TUPLE);
+        assert_int_equal(lists[1].list->references, undone ? 1 : 2);
+        ol_value_release(both);
+    }
 }
 
 static void a_hosts_tuple_keeps_its_identity(void **state)
@@ -195,6 +263,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_programs),
+        cmocka_unit_test(lists),
+        cmocka_unit_test(writes_to_lists_can_be_undone),
         cmocka_unit_test(a_hosts_tuple_keeps_its_identity),
         cmocka_unit_test(limits_are_exact),
         cmocka_unit_test(comparing_shared_tuples_spends_fuel),
