@@ -4,7 +4,7 @@ LLVM_CONFIG ?= $(firstword $(shell command -v llvm-config) \
     $(lastword $(sort $(wildcard /usr/bin/llvm-config-[0-9][0-9]))))
 PLUGIN = $(BUILD)/offlane-llvm.so
 PLUGIN_OBJECTS = $(call objects,src/native/llvm/*.c src/support/*.c src/backend_svp64/isa.c \
-    src/backend_svp64/encode.c)
+    src/backend_svp64/encode.c src/backend_svp64/strips.c src/lanes/stream.c src/native/level.c)
 PLUGIN_LINK = $(CXX) -shared $(LDFLAGS) $(PLUGIN_OBJECTS) -o $@ $(shell $(LLVM_CONFIG) --ldflags) \
     -Wl,--gc-sections,--as-needed,-z,pack-relative-relocs,--version-script=src/native/llvm/exports.map
 STATIC_LLVM = $(shell $(LLVM_CONFIG) --link-static --libs x86codegen x86asmparser passes) \

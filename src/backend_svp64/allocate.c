@@ -266,7 +266,7 @@ static void allocate_block(OlAllocator *a, uint32_t at, Exit *exits, bool limite
             allocate_call(a, step);
             continue;
         }
-        if (ol_step_has_op(step))
+        if (ol_step_has_op(step) || step->kind == OL_MACHINE_STREAM)
             ol_allocate_operands(a, step);
         else if (step->kind == OL_MACHINE_RETURN)
             send(a, step->operands, ol_first_incoming_slot(machine));

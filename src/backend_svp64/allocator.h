@@ -75,7 +75,7 @@ int ol_choose_range(OlAllocator *a, const OlRequest *request);
 void ol_anchor_group(OlAllocator *a, OlFile *file, OlWish wish, int reg);
 void ol_expire_promises(OlAllocator *a);
 
-/* operands.c: gives registers to the operands of a step that has an op, with the moves it takes. */
+/* operands.c: gives registers to the operands of an op or a stream, with the moves it takes. */
 void ol_allocate_operands(OlAllocator *a, OlMachineStep *step);
 
 #endif

@@ -6,6 +6,7 @@
  * the calling convention instead, so by induction the claims all hold, for every input. CA
  * and VL are followed in the same way. Nothing is shared with the allocator but the machine IR. */
 #include "backend_svp64/machine.h"
+#include "backend_svp64/strips.h"
 
 typedef struct {
     OlWord word;
@@ -133,6 +134,20 @@ static void run_op(Checker *c, const OlMachineStep *step)
         c->carry = step->carry_out;
 }
 
+static void run_stream(Checker *c, const OlMachineStep *step)
+{
+    const OlMachineOperand *operand = step->operands;
+    for (OlStreamField field = 0; field < OL_STREAM_FIELD_COUNT; field++)
+        if (ol_stream_uses(step->immediate, field))
+            expect(c, ol_strip_register(field), *operand++->reads);
+    OL_EACH_REGISTER(reg, ol_strip_clobbers())
+        put(c, reg, OL_NONE);
+    if (ol_streams[step->immediate].gives)
+        put(c, ol_strip_register(OL_STREAM_CARRY), operand->writes);
+    c->carry = OL_NONE;
+    c->length = 0;
+}
+
 static uint32_t next_location(const Checker *c, OlConvention *convention, OlWord word)
 {
     return ol_convention_next(convention, c->machine->words.items[word].floating);
@@ -205,6 +220,8 @@ static void check_block(Checker *c)
         check_length(c, step->set_length, ol_step_length(step));
         if (ol_step_has_op(step))
             run_op(c, step);
+        else if (step->kind == OL_MACHINE_STREAM)
+            run_stream(c, step);
         else if (step->kind == OL_MACHINE_CALL)
             run_call(c, step);
         else if (step->kind == OL_MACHINE_RETURN)

@@ -1,5 +1,6 @@
 /* Lays out allocated functions and encodes them, with their frames, stubs and constants. */
 #include "backend_svp64/machine.h"
+#include "backend_svp64/strips.h"
 
 #include <string.h>
 
@@ -189,7 +190,8 @@ static void put_guard(Emitter *e, const OlMachineStep *step)
 
 static void put_fuel(Emitter *e, int32_t units)
 {
-    PUT(e, ADDI, OL_REG_FUEL, OL_REG_FUEL, -units);
+    if (units)
+        PUT(e, ADDI, OL_REG_FUEL, OL_REG_FUEL, -units);
     PUT(e, CMPI, 0, 1, OL_REG_FUEL, 0);
     uint32_t label = new_label(e);
     put_branch(e, (OlBitTest){OL_BIT_LT, true}, label);
@@ -308,6 +310,14 @@ static void put_op(Emitter *e, const OlMachineStep *step)
     }
 }
 
+static void put_stream(Emitter *e, OlStreamKind kind)
+{
+    OlStripCode code;
+    ol_strip_code(kind, &code);
+    for (uint32_t i = 0; i < code.count; i++)
+        OL_PUSH(e->arena, e->image->code, code.words[i]);
+}
+
 static void put_prologue(Emitter *e)
 {
     if (e->frame_bytes)
@@ -370,6 +380,9 @@ static void put_block(Emitter *e, uint32_t at, const uint32_t *destinations, uin
         case OL_MACHINE_MUL_ADD:
         case OL_MACHINE_MUL_SUB:
             put_op(e, step);
+            break;
+        case OL_MACHINE_STREAM:
+            put_stream(e, step->immediate);
             break;
         case OL_MACHINE_GUARD:
             put_guard(e, step);

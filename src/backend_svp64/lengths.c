@@ -61,7 +61,7 @@ static unsigned set_block_lengths(OlMachine *machine, uint32_t at)
             need(&state, ol_transfer_length(transfer), &transfer->set_length);
         }
         need(&state, ol_step_length(step), &step->set_length);
-        if (step->kind == OL_MACHINE_CALL)
+        if (step->kind == OL_MACHINE_CALL || step->kind == OL_MACHINE_STREAM)
             state = (State){0};
         if (step->kind != OL_MACHINE_JUMP)
             continue;

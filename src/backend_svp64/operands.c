@@ -6,6 +6,7 @@
  * lane IR's limit on demand always leaves room for. One parallel move then gathers the inputs and
  * takes the displaced words to free registers or to the stack. */
 #include "backend_svp64/allocator.h"
+#include "backend_svp64/strips.h"
 
 enum { FIRST_PACKED_VECTOR = 16 };
 
@@ -211,6 +212,13 @@ static void pack_operands(Plan *plan)
     }
 }
 
+static void claim_for_stream(Plan *plan)
+{
+    for (int k = 0; k < plan->step->operand_count; k++)
+        claim(plan, &plan->step->operands[k], plan->step->operands[k].value);
+    plan->claims[0].written |= ol_strip_clobbers();
+}
+
 /* Adds the moves that bring the inputs together, and works out what they fill. */
 static void gather_inputs(Plan *plan)
 {
@@ -300,7 +308,9 @@ void ol_allocate_operands(OlAllocator *a, OlMachineStep *step)
             if (a->states[o->reads[i]].reg && !ol_outlives_step(a, o->reads[i]))
                 plan.claims[is_floating(&plan, o)].lasting &=
                     ~ol_set_of(a->states[o->reads[i]].reg);
-    if (!place_operands(&plan))
+    if (step->kind == OL_MACHINE_STREAM)
+        claim_for_stream(&plan);
+    else if (!place_operands(&plan))
         pack_operands(&plan);
     gather_inputs(&plan);
     displace(&plan, false);

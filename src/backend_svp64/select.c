@@ -3,6 +3,7 @@
  * Each lane value becomes a list of words, so operations that only rearrange words make new lists
  * and no steps. A comparison that CR0 already holds is not repeated. */
 #include "backend_svp64/selector.h"
+#include "backend_svp64/strips.h"
 
 /* Rows */
 
@@ -84,6 +85,7 @@ static const OlSvOp direct_ops[OL_LANE_OP_COUNT] = {
     [OL_LANE_SUB_CHECKED] = OL_SV_SUBF,
     [OL_LANE_MUL_CHECKED] = OL_SV_MULLD,
     [OL_LANE_MUL_ROW] = OL_SV_MADDEDU,
+    [OL_LANE_MUL_SIGNED_ROW] = OL_SV_MADDEDUS,
     [OL_LANE_DIV_ROW] = OL_SV_DIVMOD2DU,
     [OL_LANE_SHL_ROW] = OL_SV_DSLD,
     [OL_LANE_SHR_ROW] = OL_SV_DSRD,
@@ -269,19 +271,24 @@ static OlMachineOperand add_to_base(OlSelector *s, OlMachineOperand base, OlMach
     return ol_read_back(s, sum);
 }
 
-static void select_access(OlSelector *s, const OlLaneInstruction *in)
+/* The base register and the offset of an access or an address. */
+static OlMachineOperand select_place(OlSelector *s, const OlLaneInstruction *in,
+                                     OlMachineOperand *displacement)
 {
     static const int bases[] = {[OL_AREA_PORTS] = OL_REG_PORTS,
                                 [OL_AREA_CONSTANTS] = OL_REG_CONSTANTS,
-                                [OL_AREA_FRAME] = OL_REG_STACK};
-    bool stores = in->op == OL_LANE_STORE;
+                                [OL_AREA_FRAME] = OL_REG_STACK,
+                                [OL_AREA_HEAP] = 0 /* which reads as zero */};
+    bool stores = ol_lane_stores(in->op);
     OlMachineOperand base = ol_number(bases[in->area]);
     uint64_t offset = in->immediate, words;
     if (in->area == OL_AREA_FRAME)
         offset += frame_area_offset(s);
     if (in->operand_count > stores) {
         OlMachineOperand index = ol_input(s, in->operands[stores]);
-        if (ol_is_known(s, index, &words)) {
+        if (in->area == OL_AREA_HEAP) {
+            base = index;
+        } else if (ol_is_known(s, index, &words)) {
             offset += words * sizeof(uint64_t);
         } else {
             OlMachineOperand bytes = ol_temporary(s, 1, false);
@@ -290,15 +297,60 @@ static void select_access(OlSelector *s, const OlLaneInstruction *in)
         }
     }
     if (offset > INT16_MAX || offset % 4) {
-        base = add_to_base(s, base, ol_constant_operand(s, offset));
+        OlMachineOperand bytes = ol_constant_operand(s, offset);
+        base = base.count || base.value ? add_to_base(s, base, bytes) : bytes;
         offset = 0;
     }
+    *displacement = ol_number(offset);
+    return base;
+}
+
+static void select_address(OlSelector *s, const OlLaneInstruction *in)
+{
+    OlMachineOperand offset, base = select_place(s, in, &offset);
+    OL_EMIT(s, OL_SV_ADDI, ol_output(s, in->result), base, offset);
+}
+
+static void select_access(OlSelector *s, const OlLaneInstruction *in)
+{
+    OlMachineOperand offset, base = select_place(s, in, &offset);
+    bool stores = ol_lane_stores(in->op);
     OlLane value = stores ? in->operands[0] : in->result;
     bool floating = s->function->values.items[value].kind == OL_LANE_FLOAT;
-    if (stores)
-        OL_EMIT(s, floating ? OL_SV_STFD : OL_SV_STD, ol_input(s, value), ol_number(offset), base);
-    else
-        OL_EMIT(s, floating ? OL_SV_LFD : OL_SV_LD, ol_output(s, value), ol_number(offset), base);
+    OlSvOp op = stores ? OL_SV_STD : OL_SV_LD;
+    if (floating)
+        op = stores ? OL_SV_STFD : OL_SV_LFD;
+    else if (in->op == OL_LANE_LOAD_BYTE || in->op == OL_LANE_STORE_BYTE)
+        op = stores ? OL_SV_STB : OL_SV_LBZ;
+    OL_EMIT(s, op, stores ? ol_input(s, value) : ol_output(s, value), offset, base);
+}
+
+static void select_stream(OlSelector *s, const OlLaneInstruction *in)
+{
+    ol_release_carry(s);
+    s->compared.a = OL_NONE;
+    OlMachineOperand operands[OL_STREAM_FIELD_COUNT + 1];
+    uint32_t count = 0;
+    for (OlStreamField field = 0; field < OL_STREAM_FIELD_COUNT; field++) {
+        if (ol_stream_uses(in->immediate, field)) {
+            operands[count] = ol_input(s, in->operands[count]);
+            operands[count++].value = ol_strip_register(field);
+        }
+    }
+    if (in->result_count) {
+        operands[count] = ol_output(s, in->result);
+        operands[count++].value = ol_strip_register(OL_STREAM_CARRY);
+    }
+    ol_add_step(s, OL_MACHINE_STREAM, operands, count)->immediate = in->immediate;
+}
+
+static void select_fuel(OlSelector *s, const OlLaneInstruction *in)
+{
+    OlMachineOperand fuel = ol_number(OL_REG_FUEL);
+    if (in->operand_count)
+        OL_EMIT(s, OL_SV_SUBF, fuel, ol_input(s, in->operands[0]), fuel);
+    ol_add_step(s, OL_MACHINE_FUEL, NULL, 0)->immediate = in->immediate;
+    s->compared.a = OL_NONE;
 }
 
 static void select_call(OlSelector *s, const OlLaneInstruction *in)
@@ -372,6 +424,7 @@ static void select_instruction(OlSelector *s, const OlLaneInstruction *in)
         select_product_row(s, in);
         break;
     case OL_LANE_MUL_ROW:
+    case OL_LANE_MUL_SIGNED_ROW:
     case OL_LANE_DIV_ROW:
     case OL_LANE_SHL_ROW:
     case OL_LANE_SHR_ROW:
@@ -399,15 +452,22 @@ static void select_instruction(OlSelector *s, const OlLaneInstruction *in)
     }
     case OL_LANE_LOAD:
     case OL_LANE_STORE:
+    case OL_LANE_LOAD_BYTE:
+    case OL_LANE_STORE_BYTE:
         select_access(s, in);
+        break;
+    case OL_LANE_ADDRESS:
+        select_address(s, in);
+        break;
+    case OL_LANE_STREAM:
+        select_stream(s, in);
         break;
     case OL_LANE_SERVICE:
         ol_add_step(s, OL_MACHINE_SERVICE, NULL, 0)->immediate =
             frame_area_offset(s) + in->immediate;
         break;
     case OL_LANE_FUEL:
-        ol_add_step(s, OL_MACHINE_FUEL, NULL, 0)->immediate = in->immediate;
-        s->compared.a = OL_NONE;
+        select_fuel(s, in);
         break;
     case OL_LANE_CALL:
         select_call(s, in);
@@ -450,7 +510,7 @@ static void survey(OlSelector *s)
                 s->values[in->operands[k]].readers++;
             if (in->op == OL_LANE_CONST)
                 constants += s->function->values.items[in->result].length;
-            constants += in->op == OL_LANE_LOAD || in->op == OL_LANE_STORE;
+            constants += ol_lane_has_area(in->op);
             if (in->op != OL_LANE_CALL)
                 continue;
             uint32_t slots = stack_slots(s->program->functions.items[in->immediate]);

@@ -8,15 +8,10 @@
 typedef unsigned __int128 Double;
 
 const OlStreamInfo ol_streams[OL_STREAM_KIND_COUNT] = {
-#define X(id, name, fields, gives, overlap) {name, fields, gives, OL_OVERLAP_##overlap},
+#define X(id, name, fields, gives, overlap) {name, gives, OL_OVERLAP_##overlap},
     OL_STREAMS(X)
 #undef X
 };
-
-bool ol_stream_uses(OlStreamKind kind, OlStreamField field)
-{
-    return strchr(ol_streams[kind].fields, "tabnmwc"[field]);
-}
 
 uint64_t ol_stream_work(OlStreamKind kind, const uint64_t *fields)
 {
@@ -116,18 +111,30 @@ static uint64_t run_shift(OlStreamKind kind, const Rows *rows)
     return (uint64_t)out & ol_lane_mask(bits);
 }
 
-static void run_nest(OlStreamKind kind, const Rows *rows, uint64_t row_count)
+/* Adds a multiple of a at word i of to, and gives the top word. */
+static uint64_t add_multiple(Rows rows, uint64_t i, uint64_t factor)
 {
-    bool reduces = kind == OL_STREAM_REDUCE;
-    if (!reduces)
-        memset(rows->to, 0, rows->count * (rows->bits / 8));
-    for (uint64_t i = 0; i < row_count; i++) {
-        Rows row = *rows;
-        row.b = row.to += i * (rows->bits / 8);
-        row.word = reduces ? get(rows, rows->to, i) * rows->word & ol_lane_mask(rows->bits)
-                           : get(rows, kind == OL_STREAM_SQUARE ? rows->a : rows->b, i);
-        put(&row, reduces ? 0 : rows->count, run_row(OL_STREAM_MUL_ADD, &row, 0));
+    rows.b = rows.to += i * (rows.bits / 8);
+    rows.word = factor & ol_lane_mask(rows.bits);
+    return run_row(OL_STREAM_MUL_ADD, &rows, 0);
+}
+
+static void run_product(const Rows *rows, const uint8_t *b, uint64_t b_count)
+{
+    memset(rows->to, 0, rows->count * (rows->bits / 8));
+    for (uint64_t i = 0; i < b_count; i++)
+        put(rows, rows->count + i, add_multiple(*rows, i, get(rows, b, i)));
+}
+
+static uint64_t run_reduction(const Rows *rows)
+{
+    Double sum = 0;
+    for (uint64_t i = 0; i < rows->count; i++, sum >>= rows->bits) {
+        sum += add_multiple(*rows, i, get(rows, rows->to, i) * rows->word);
+        sum += get(rows, rows->to, rows->count + i);
+        put(rows, rows->count + i, (uint64_t)sum);
     }
+    return sum;
 }
 
 static bool may_overlap(OlStreamOverlap overlap, uint64_t to, uint64_t from)
@@ -139,7 +146,7 @@ static bool may_overlap(OlStreamOverlap overlap, uint64_t to, uint64_t from)
 
 bool ol_stream_run(OlStreamKind kind, unsigned word_bits, const OlMemory *memory, uint64_t *fields)
 {
-    bool nest = kind >= OL_STREAM_PRODUCT;
+    bool nest = ol_stream_is_nest(kind);
     uint64_t count = fields[OL_STREAM_COUNT], to = fields[OL_STREAM_TO], size = word_bits / 8;
     uint64_t b_count = kind == OL_STREAM_PRODUCT ? fields[OL_STREAM_B_COUNT] : count;
     if (count == 0 || b_count == 0)
@@ -148,7 +155,7 @@ bool ol_stream_run(OlStreamKind kind, unsigned word_bits, const OlMemory *memory
         return false;
     uint64_t bytes[] = {(nest ? count + b_count : count) * size, count * size, b_count * size};
     uint8_t *found[OL_COUNT(bytes)] = {ol_memory_find(memory, to, bytes[OL_STREAM_TO], true)};
-    if (!found[OL_STREAM_TO])
+    if (!found[OL_STREAM_TO] || to % size)
         return false;
     for (OlStreamField field = OL_STREAM_A; field <= OL_STREAM_B; field++) {
         if (!ol_stream_uses(kind, field))
@@ -156,13 +163,16 @@ bool ol_stream_run(OlStreamKind kind, unsigned word_bits, const OlMemory *memory
         uint64_t from = fields[field];
         found[field] = ol_memory_find(memory, from, bytes[field], false);
         bool clear = from + bytes[field] <= to || to + bytes[OL_STREAM_TO] <= from;
-        if (!found[field] || !(clear || may_overlap(ol_streams[kind].overlap, to, from)))
+        if (!found[field] || from % size ||
+            !(clear || may_overlap(ol_streams[kind].overlap, to, from)))
             return false;
     }
     Rows rows = {word_bits, found[OL_STREAM_TO],   found[OL_STREAM_A], found[OL_STREAM_B],
                  count,     fields[OL_STREAM_WORD]};
-    if (nest)
-        run_nest(kind, &rows, b_count);
+    if (kind == OL_STREAM_REDUCE)
+        fields[OL_STREAM_CARRY] = run_reduction(&rows);
+    else if (nest)
+        run_product(&rows, kind == OL_STREAM_SQUARE ? rows.a : rows.b, b_count);
     else if (kind == OL_STREAM_SHL || kind == OL_STREAM_SHR)
         fields[OL_STREAM_CARRY] = run_shift(kind, &rows);
     else

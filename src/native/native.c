@@ -1,12 +1,14 @@
 /* Compiling and running whole images. */
 #include "native/native.h"
 
+#include "native/kernels/kernels.h"
 #include "native/stack.h"
 
 #include <stdlib.h>
 
 struct OlNativeCode {
     OlTranslation translation;
+    OlHostLevel level;
     OlImage image; /* only its serial number and constants */
     uint64_t constants[];
 };
@@ -19,6 +21,7 @@ OlNativeCode *ol_native_compile(const OlImage *image, OlError *error)
         ol_fail(error, OL_ERROR_MEMORY, "out of memory");
         return NULL;
     }
+    code->level = ol_host_level();
     code->image = (OlImage){.serial = image->serial, .constants = {code->constants, count, count}};
     for (uint32_t index = 0; index < count; index++)
         code->constants[index] = image->constants.items[index];
@@ -60,7 +63,9 @@ OlStop ol_native_run(const OlNativeCode *code, OlRun *run)
                                .bytes = memory->bytes,
                                .size = memory->size,
                                .stack_limit = memory->host_stack + OL_NATIVE_STACK_SLACK,
-                               .run = run};
+                               .run = run,
+                               .kernels = ol_native_kernels,
+                               .level = code->level};
     OlStop stop = ol_native_enter(&context, OL_HEAP_BASE, (OlImageEntry *)code->translation.entry,
                                   memory->host_stack + OL_HOST_STACK_BYTES);
     run->fuel = context.fuel;

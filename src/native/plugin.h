@@ -3,9 +3,17 @@
 #define OL_NATIVE_PLUGIN_H
 
 #include "backend_svp64/sim.h"
+#include "native/level.h"
 
 #define OL_PLUGIN_FILE "offlane-llvm.so"
 #define OL_PLUGIN_ENTRY "ol_translate"
+
+struct OlNativeContext;
+
+/* Does a stream, given the fields that it uses; the other arguments may be anything. */
+enum { OL_KERNEL_ARGUMENTS = 7 };
+typedef uint64_t OlKernel(struct OlNativeContext *, uint64_t, uint64_t, uint64_t, uint64_t,
+                          uint64_t, uint64_t);
 
 /* Translated functions are passed this, and reach nothing outside the device's memory but by it. */
 typedef struct OlNativeContext {
@@ -20,6 +28,8 @@ typedef struct OlNativeContext {
     uint64_t size;
     uint8_t *stack_limit; /* a function that makes calls must start above it */
     OlRun *run;
+    OlKernel *const *kernels; /* by OlStreamKind; they find the fuel up to date */
+    OlHostLevel level;
 } OlNativeContext;
 
 /* Bounds the time that LLVM may take, and the size of a host frame. */

@@ -9,7 +9,7 @@
 
 /* The host stack lies below the device's bytes, above an inaccessible gap. */
 enum { GAP_BYTES = 0x100000, BELOW_DEVICE = GAP_BYTES + OL_HOST_STACK_BYTES };
-enum { LEAST_HEAP = 0x100000, SMALL_PAGED_HEAP = 0x400000 };
+enum { SMALL_PAGED_HEAP = 0x400000 };
 static const size_t most_heap = (size_t)16 << 30;
 
 /* Under a limit, most of it is left to the host, which needs it if the device declines. */
@@ -19,7 +19,7 @@ static size_t wanted_heap(void)
     static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
     for (size_t i = 0; i < OL_COUNT(resources); i++) {
         struct rlimit limit;
-        while (getrlimit(resources[i], &limit) == 0 && bytes > LEAST_HEAP &&
+        while (getrlimit(resources[i], &limit) == 0 && bytes > OL_LEAST_HEAP &&
                bytes > limit.rlim_cur / 8)
             bytes /= 2;
     }
@@ -36,8 +36,8 @@ bool ol_memory_map(OlMemory *memory, OlError *error)
 {
     size_t heap = wanted_heap();
     uint8_t *start = map(heap);
-    while (start == MAP_FAILED && heap > LEAST_HEAP) {
-        heap = OL_MAX(heap / 16, LEAST_HEAP);
+    while (start == MAP_FAILED && heap > OL_LEAST_HEAP) {
+        heap = OL_MAX(heap / 16, OL_LEAST_HEAP);
         start = map(heap);
     }
     if (start == MAP_FAILED)

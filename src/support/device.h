@@ -23,10 +23,10 @@ typedef struct {
     uint64_t constants_of; /* serial number of the image whose constants are in place, or 0 */
 } OlMemory;
 
-enum { OL_HOST_STACK_BYTES = 0x4000000 };
+enum { OL_HOST_STACK_BYTES = 0x4000000, OL_LEAST_HEAP = 0x100000 };
 
 /* Reserves the space; pages cost nothing until they are touched. The heap starts as zeros. It has
- * 16 GiB, or less where address space is short, and at least 1 MiB. */
+ * 16 GiB, or less where address space is short, and at least OL_LEAST_HEAP. */
 bool ol_memory_map(OlMemory *memory, OlError *error);
 void ol_memory_unmap(OlMemory *memory);
 

@@ -19,6 +19,8 @@ enum {
     MAX_CARRIED = 6,
     MAX_PASSED = 24,
     REFUEL = 50,
+    HEAP_BYTES = 1024,
+    ROW_BYTES = 512, /* the most in a stream's source */
 };
 
 typedef struct {
@@ -349,8 +351,82 @@ static void use_memory(Generator *g)
     }
 }
 
+static void use_heap(Generator *g)
+{
+    OlLaneBuilder *b = g->b;
+    uint32_t offset = 8 * below(g, (HEAP_BYTES - SLOT_BYTES) / 16);
+    OlLanePlace place = ol_lane_heap(OL_NONE, OL_HEAP_BASE + offset);
+    if (!one_in(g, 3)) {
+        OlLane address = ol_lane_binary_with(b, OL_LANE_OR, small_index(g, 63), OL_HEAP_BASE);
+        place = ol_lane_heap(ol_lane_binary_with(b, OL_LANE_ADD, address, below(g, 17)), offset);
+    }
+    switch (below(g, 4)) {
+    case 0:
+        return keep(g, ol_lane_load(b, place, some_type(g, 1)));
+    case 1:
+        return ol_lane_store(b, place, storable(g, operand(g, some_type(g, 1))));
+    case 2:
+        place.offset += below(g, 8);
+        return keep(g, ol_lane_load_byte(b, place));
+    default:
+        place.offset += below(g, 8);
+        ol_lane_store_byte(b, place, operand(g, OL_INDEX_TYPE));
+    }
+}
+
+static OlLane source_row(Generator *g)
+{
+    OlLaneArea area = below(g, g->has_scratch ? 3 : 2);
+    OlLanePlace place = ol_lane_place(area, area == OL_AREA_FRAME ? g->scratch.offset : 0);
+    if (one_in(g, 4))
+        place = ol_lane_heap(OL_NONE, OL_HEAP_BASE);
+    return ol_lane_address(g->b, ol_lane_indexed(g->b, place, small_index(g, 15)));
+}
+
+/* Makes the low word of a reduction's modulus odd, and gives its negated inverse. */
+static OlLane prepare_modulus(Generator *g, OlLane address)
+{
+    OlLaneBuilder *b = g->b;
+    uint64_t low = awkward_number(&g->state) | 1, inverse = low;
+    while (low * inverse != 1)
+        inverse *= 2 - low * inverse;
+    ol_lane_store(b, ol_lane_heap(address, 0), ol_lane_word(b, low));
+    return ol_lane_word(b, -inverse);
+}
+
+/* The result goes among the checksums. */
+static void add_stream(Generator *g)
+{
+    OlLaneBuilder *b = g->b;
+    OlStreamKind kind = below(g, OL_STREAM_KIND_COUNT);
+    uint32_t room = OL_RANDOM_PORT_BYTES - INPUT_BYTES - 2 * ROW_BYTES;
+    OlLanePlace to = ol_lane_place(OL_AREA_PORTS, INPUT_BYTES + 8 * below(g, room / 8));
+    OlLaneStream stream = {.to = ol_lane_address(b, to)};
+    bool in_place = ol_streams[kind].overlap != OL_OVERLAP_NONE;
+    stream.a = in_place && one_in(g, 3) ? stream.to : source_row(g);
+    stream.b = in_place && one_in(g, 3) ? stream.to : source_row(g);
+    stream.count = small_index(g, one_in(g, 2) ? 3 : ROW_BYTES / 8 - 1);
+    stream.b_count = small_index(g, 7);
+    stream.word = word(g);
+    stream.carry = word(g);
+    if (kind >= OL_STREAM_ADD && kind <= OL_STREAM_NEGATE) {
+        stream.carry = ol_lane_binary_with(b, OL_LANE_AND, stream.carry, 1);
+    } else if (kind == OL_STREAM_DIV) {
+        stream.word = ol_lane_binary_with(b, OL_LANE_OR, stream.word, 1 << below(g, 3));
+        stream.carry = ol_lane_binary(b, OL_LANE_REM, stream.carry, stream.word);
+    } else if (kind == OL_STREAM_REDUCE) {
+        stream.a = ol_lane_index(b, OL_HEAP_BASE);
+        stream.word = prepare_modulus(g, stream.a);
+    }
+    OlLane result = ol_lane_stream(b, kind, stream);
+    if (result != OL_NONE)
+        keep(g, result);
+}
+
 static void maybe_stop(Generator *g)
 {
+    if (one_in(g, 6))
+        return ol_lane_fuel_by(g->b, small_index(g, 63));
     if (one_in(g, 2))
         return ol_lane_fuel(g->b, between(g, 1, 2 * REFUEL));
     OlLaneTest test = likely_test(g);
@@ -517,9 +593,10 @@ static void add_call(Generator *g)
 static void add_statements(Generator *g, uint32_t count)
 {
     static void (*const statements[])(Generator *) = {
-        move_words,  move_words,  work_on_words, work_on_words, work_on_words, work_on_row,
-        work_on_row, work_on_row, work_on_row,   work_checked,  choose,        work_on_floats,
-        use_memory,  use_memory,  maybe_stop,    add_call,      add_if,        add_loop,
+        move_words,  move_words,     work_on_words, work_on_words, work_on_words,
+        work_on_row, work_on_row,    work_on_row,   work_on_row,   work_checked,
+        choose,      work_on_floats, use_memory,    use_memory,    use_heap,
+        add_stream,  maybe_stop,     add_call,      add_if,        add_loop,
     };
     enum { NESTING = 2 }; /* the last ones */
     for (; count; count--) {
@@ -603,6 +680,8 @@ OlRun ol_random_lanes_start(OlMemory *memory, uint64_t seed)
     uint64_t state = ~seed;
     for (uint32_t i = 0; i < OL_RANDOM_PORT_BYTES / 8; i++)
         ol_memory_ports(memory)[i] = 8 * i < INPUT_BYTES ? awkward_number(&state) : 0;
+    for (uint32_t i = 0; i < HEAP_BYTES / 8; i++)
+        ((uint64_t *)(memory->bytes + OL_HEAP_BASE))[i] = awkward_number(&state);
     return (OlRun){.memory = memory, .fuel = REFUEL, .poll = refuel, .service = scramble};
 }
 

@@ -5,7 +5,7 @@
 #include "lanes/ir.h"
 #include "support/device.h"
 
-/* Programs touch only this many bytes of the ports. */
+/* Programs touch only this many bytes of the ports, and fewer of the heap. */
 enum { OL_RANDOM_PORT_BYTES = 8192 };
 
 /* A valid program that ends soon, never traps and depends on nothing that the IR leaves open. It

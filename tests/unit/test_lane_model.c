@@ -35,12 +35,18 @@ static void work_out(Row *row, OlLaneOp op)
         mpz_fdiv_r_2exp(b, b, size);
         mpz_add(x, a, b);
     } else {
+        for (int i = 1; i <= 2 && op == OL_LANE_MUL_SIGNED_ROW; i++) {
+            if (mpz_tstbit(row->in[i], row->bits - 1))
+                mpz_cdiv_r_2exp(row->in[i], row->in[i], row->bits);
+        }
         mpz_mul(x, a, b);
     }
     mpz_add(x, x, c);
     if (op == OL_LANE_MUL_ADD_ROW || op == OL_LANE_MUL_SUB_ROW)
         (op == OL_LANE_MUL_ADD_ROW ? mpz_add : mpz_sub)(x, d, x);
     mpz_fdiv_q_2exp(row->out, x, size);
+    if (op == OL_LANE_MUL_SIGNED_ROW)
+        mpz_fdiv_r_2exp(row->out, row->out, row->bits);
     mpz_abs(row->out, row->out);
     mpz_fdiv_r_2exp(x, x, size);
 }

@@ -2,9 +2,11 @@
  *
  * Each symbol is decoded and cut into blocks. A forward pass finds VL at each instruction, which
  * says what registers it touches. Liveness then runs over all functions at once: a call reads what
- * is live at its callee's entry, and a return reads what is live after any call of its function. */
+ * is live at its callee's entry, and a return reads what is live after any call of its function.
+ * The loop of a stream counts as one instruction, and ends its block. */
 #include "native/llvm/flow.h"
 
+#include "backend_svp64/strips.h"
 #include "native/plugin.h"
 
 #include <string.h>
@@ -18,6 +20,7 @@ typedef struct {
     uint32_t *block_at;  /* by word; 0 where none starts */
     uint32_t *symbol_at; /* by word: its index plus 1 */
     uint64_t elements;
+    OlStripCode strips[OL_STREAM_KIND_COUNT];
 } Analysis;
 
 void ol_flow_refuse(OlArena *arena, uint32_t word, const char *cause)
@@ -36,6 +39,25 @@ static bool jumps(const OlSvInsn *insn)
     return insn->op == OL_SV_B || insn->op == OL_SV_BC;
 }
 
+static uint32_t length_of(const OlPlaced *placed)
+{
+    return placed->stream_words ? placed->stream_words : ol_sv_length(&placed->insn);
+}
+
+/* Its first instruction, which stands for it, is never a branch. */
+static void recognise_stream(const Analysis *analysis, OlPlaced *placed, uint32_t room)
+{
+    const uint32_t *words = analysis->image->code.items + placed->word;
+    for (OlStreamKind kind = 0; kind < OL_STREAM_KIND_COUNT; kind++) {
+        const OlStripCode *code = &analysis->strips[kind];
+        if (*words == *code->words && code->count <= room &&
+            memcmp(words, code->words, code->count * sizeof *words) == 0) {
+            placed->stream = kind;
+            placed->stream_words = code->count;
+        }
+    }
+}
+
 /* Decodes a function, and marks the words that are jumped to. Illegal words are left out. */
 static void decode(Analysis *analysis, OlFlow *flow)
 {
@@ -48,6 +70,7 @@ static void decode(Analysis *analysis, OlFlow *flow)
             word++;
             continue;
         }
+        recognise_stream(analysis, &placed, symbol->end - word);
         int64_t target = ol_flow_target(&placed);
         if (jumps(&placed.insn)) {
             if (target < symbol->start || target >= symbol->end)
@@ -60,7 +83,7 @@ static void decode(Analysis *analysis, OlFlow *flow)
             analysis->flows[placed.callee].called = flow->calls = true;
         }
         OL_PUSH(analysis->arena, flow->code, placed);
-        word += ol_sv_length(&placed.insn);
+        word += length_of(&placed);
     }
 }
 
@@ -78,12 +101,13 @@ static void cut_blocks(Analysis *analysis, OlFlow *flow)
                 word++;
                 break;
             }
-            const OlSvInsn *insn = &flow->code.items[index++].insn;
-            word += ol_sv_length(insn);
+            const OlPlaced *placed = &flow->code.items[index++];
+            const OlSvInsn *insn = &placed->insn;
+            word += length_of(placed);
             if (insn->op == OL_SV_B || insn->op == OL_SV_BCLR)
                 block.next = OL_NONE;
-            ended = ol_sv_info(insn)->flags & OL_SV_BRANCHES || word == flow->symbol->end ||
-                    analysis->block_at[word];
+            ended = placed->stream_words || ol_sv_info(insn)->flags & OL_SV_BRANCHES ||
+                    word == flow->symbol->end || analysis->block_at[word];
         }
         block.end = index;
         OL_PUSH(analysis->arena, flow->blocks, block);
@@ -124,10 +148,10 @@ static int mark_lengths(OlFlow *flow, const OlFlowBlock *block, int vl)
     for (uint32_t index = block->first; index < block->end; index++) {
         OlPlaced *placed = &flow->code.items[index];
         placed->vl = placed->maxvl = vl;
-        if (placed->insn.op == OL_SV_SETVL)
-            vl = placed->insn.operands[2]; /* any other form is refused later */
-        else if (placed->insn.op == OL_SV_BL)
+        if (placed->stream_words || placed->insn.op == OL_SV_BL)
             vl = VL_UNKNOWN;
+        else if (placed->insn.op == OL_SV_SETVL)
+            vl = placed->insn.operands[2]; /* any other form is refused later */
     }
     return vl;
 }
@@ -194,6 +218,17 @@ static void note_accesses(OlFlowBlock *block, const OlPlaced *placed)
     merge(&block->writes, &written);
 }
 
+static void note_stream(OlFlowBlock *block, OlStreamKind kind)
+{
+    for (OlStreamField field = 0; field < OL_STREAM_FIELD_COUNT; field++) {
+        int reg = ol_strip_register(field);
+        if (ol_stream_uses(kind, field) && !ol_bits_has(block->writes.bits, reg))
+            ol_bits_add(block->reads.bits, reg);
+    }
+    if (ol_streams[kind].gives)
+        ol_bits_add(block->writes.bits, ol_strip_register(OL_STREAM_CARRY));
+}
+
 static void find_accesses(Analysis *analysis, OlFlow *flow)
 {
     OL_EACH(index, flow->graph->order) {
@@ -202,7 +237,10 @@ static void find_accesses(Analysis *analysis, OlFlow *flow)
         ol_bits_add(block->reads.bits, OL_REG_FUEL);
         for (uint32_t at = block->first; at < block->end; at++) {
             const OlPlaced *placed = &flow->code.items[at];
-            note_accesses(block, placed);
+            if (placed->stream_words)
+                note_stream(block, placed->stream);
+            else
+                note_accesses(block, placed);
             analysis->elements += placed->insn.vectors ? OL_MAX(placed->vl, 1) : 1;
         }
     }
@@ -269,6 +307,23 @@ static void find_loop_writes(const OlFlow *flows, OlFlow *flow)
     }
 }
 
+/* A kernel gives a stream's result, but not what its loop would leave in other registers. */
+static void check_streams(OlArena *arena, const OlFlow *flow)
+{
+    OL_EACH(index, flow->graph->order) {
+        const OlFlowBlock *block = &flow->blocks.items[*index];
+        const OlPlaced *last = last_of(flow, block);
+        if (!last || !last->stream_words)
+            continue;
+        OlRegisterSet spoilt = ol_strip_clobbers();
+        if (ol_streams[last->stream].gives)
+            spoilt &= ~ol_set_of(ol_strip_register(OL_STREAM_CARRY));
+        OL_EACH_REGISTER(reg, spoilt)
+            if (ol_bits_has(flow->blocks.items[block->next].live.bits, reg))
+                ol_flow_refuse(arena, last->word, "its loop's working registers are read after it");
+    }
+}
+
 OlFlow *ol_flow_analyse(OlArena *arena, const OlImage *image)
 {
     uint32_t count = image->symbols.count;
@@ -280,6 +335,8 @@ OlFlow *ol_flow_analyse(OlArena *arena, const OlImage *image)
                          .flows = flows,
                          .block_at = OL_NEW(arena, uint32_t, image->code.count),
                          .symbol_at = OL_NEW(arena, uint32_t, image->code.count)};
+    for (OlStreamKind kind = 0; kind < OL_STREAM_KIND_COUNT; kind++)
+        ol_strip_code(kind, &analysis.strips[kind]);
     for (uint32_t index = 0; index < count; index++) {
         const OlSymbol *symbol = flows[index].symbol = &image->symbols.items[index];
         if (symbol->start >= symbol->end || symbol->end > image->code.count)
@@ -302,7 +359,9 @@ OlFlow *ol_flow_analyse(OlArena *arena, const OlImage *image)
             for (uint32_t rank = flow->graph->order.count; rank-- > 0;)
                 changed |= update_liveness(flows, flow, flow->graph->order.items[rank]);
     }
-    for (OlFlow *flow = flows; flow < flows + count; flow++)
+    for (OlFlow *flow = flows; flow < flows + count; flow++) {
+        check_streams(arena, flow);
         find_loop_writes(flows, flow);
+    }
     return flows;
 }

@@ -4,6 +4,7 @@
 
 #include "backend_svp64/image.h"
 #include "backend_svp64/isa.h"
+#include "lanes/stream.h"
 #include "support/graph.h"
 
 /* The machine's state as variables: registers, and flags one bit each. */
@@ -29,6 +30,9 @@ typedef struct {
     uint32_t word;
     int vl, maxvl;   /* negative if unknown */
     uint32_t callee; /* of a `bl` */
+    /* If not 0, this stands for the whole loop of a stream, which has so many words. */
+    uint32_t stream_words;
+    OlStreamKind stream;
 } OlPlaced;
 
 typedef struct {

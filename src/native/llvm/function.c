@@ -5,6 +5,8 @@
  * Calls and returns are the host's own. Every stop leaves by one call that does not return. */
 #include "native/llvm/lifter.h"
 
+#include "backend_svp64/strips.h"
+
 #include <string.h>
 
 enum { LONGEST_STUB = 4, LONGEST_RUN = 150, FIXED_PARAMETERS = 2 /* the context and r1 */ };
@@ -97,6 +99,26 @@ static bool lift_system_call(Function *function)
     return true;
 }
 
+/* A kernel that traps does not come back. */
+static void lift_stream(OlLifter *lifter, OlStreamKind kind)
+{
+    OlIr arguments[OL_KERNEL_ARGUMENTS] = {lifter->context};
+    unsigned count = 1;
+    for (OlStreamField field = 0; field < OL_STREAM_FIELD_COUNT; field++)
+        if (ol_stream_uses(kind, field))
+            arguments[count++] = ol_variable_get(lifter, ol_strip_register(field));
+    while (count < OL_KERNEL_ARGUMENTS)
+        arguments[count++] = LLVMGetUndef(lifter->word);
+    OL_CONTEXT_STORE(lifter, fuel, ol_variable_get(lifter, OL_REG_FUEL));
+    LLVMTypeRef type = ol_ir_signature(lifter->word, arguments, count);
+    OlIr kernel =
+        ol_ir_load(lifter, LLVMPointerType(type, 0), OL_CONTEXT_LOAD(lifter, pointer, kernels),
+                   ol_ir_word(lifter, kind * sizeof(OlKernel *)));
+    OlIr result = LLVMBuildCall2(lifter->builder, type, kernel, arguments, count, "");
+    if (ol_streams[kind].gives)
+        ol_variable_set(lifter, ol_strip_register(OL_STREAM_CARRY), result);
+}
+
 /* Forgets every variable but those that are always the same. */
 static void forget(OlLifter *lifter)
 {
@@ -184,6 +206,10 @@ static uint32_t lift_instruction(Function *function, const OlFlowBlock *block, u
 {
     OlLifter *lifter = &function->lifter;
     const OlPlaced *placed = lifter->placed = &function->flow->code.items[index];
+    if (placed->stream_words) {
+        lift_stream(lifter, placed->stream);
+        return 1;
+    }
     switch (placed->insn.op) {
     case OL_SV_SC:
         return lift_system_call(function);

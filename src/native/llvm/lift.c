@@ -14,11 +14,13 @@ int ol_element_count(const OlPlaced *placed)
     return ol_sv_stops_at_first(insn) ? OL_MIN(placed->vl, 1) : placed->vl;
 }
 
-/* One run of doublewords, from a base register that stays as it is until the last. */
+/* One byte, or one run of doublewords from a base register that stays as it is until the last. */
 static bool is_plain_access(const OlPlaced *placed)
 {
     const OlSvInsn *insn = &placed->insn;
     const OlSvInfo *info = ol_sv_info(insn);
+    if (insn->op == OL_SV_LBZ || insn->op == OL_SV_STB)
+        return true;
     if (info->bytes != sizeof(uint64_t) || insn->op == OL_SV_LDU || insn->op == OL_SV_STDU)
         return false;
     if (insn->prefixed && (insn->vectors > 1 || info->operands[1].kind != OL_SV_KIND_OFFSET))

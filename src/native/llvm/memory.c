@@ -44,7 +44,7 @@ static bool is_safe(OlLifter *lifter, OlIr address, uint64_t bytes, uint64_t low
     if (lifter->state)
         return false;
     if (ol_ir_is_constant(address, &at))
-        return lies_within(at, bytes, lowest, OL_HEAP_BASE);
+        return lies_within(at, bytes, lowest, OL_HEAP_BASE + OL_LEAST_HEAP);
     return is_in_stack(lifter, address, &at) &&
            is_in_stack(lifter, ol_variable_get(lifter, OL_REG_STACK), &frame) &&
            lies_within(at, bytes, frame, 0);
@@ -84,6 +84,17 @@ static OlIr load(OlLifter *lifter, LLVMTypeRef type, OlIr address, OlIr start, u
     return ol_ir_load(lifter, type, start, ol_ir_word(lifter, offset));
 }
 
+static void access_byte(OlLifter *lifter, OlIr place, bool writes)
+{
+    OlIr zero = ol_ir_word(lifter, 0);
+    if (writes)
+        ol_ir_store(lifter, ol_ir_resize(lifter, ol_operand(lifter, 0), lifter->byte), place, zero);
+    else
+        ol_variable_set(
+            lifter, ol_operand_variable(lifter, 0),
+            ol_ir_resize(lifter, ol_ir_load(lifter, lifter->byte, place, zero), lifter->word));
+}
+
 void ol_lift_access(OlLifter *lifter)
 {
     const OlSvInfo *info = ol_sv_info(&lifter->placed->insn);
@@ -98,8 +109,12 @@ void ol_lift_access(OlLifter *lifter)
                       is_below(lifter, ol_operand(lifter, base),
                                ol_ir_word(lifter, lifter->space->stack_limit)),
                       OL_STOP_STACK);
-    check(lifter, address, count * sizeof(uint64_t), writes);
+    check(lifter, address, (uint64_t)count * info->bytes, writes);
     OlIr start = LLVMBuildGEP2(lifter->builder, lifter->byte, lifter->bytes, &address, 1, "");
+    if (info->bytes == 1) {
+        access_byte(lifter, start, writes);
+        return;
+    }
     for (lifter->element = 0; lifter->element < count; lifter->element++) {
         uint32_t variable = ol_operand_variable(lifter, 0);
         uint64_t offset = lifter->element * sizeof(uint64_t);

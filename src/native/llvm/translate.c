@@ -2,13 +2,11 @@
 #include "native/llvm/lifter.h"
 #include "native/llvm/object.h"
 
-#include <cpuid.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 static const char triple[] = "x86_64-unknown-linux-gnu";
 
@@ -40,14 +38,6 @@ static void start_llvm(void)
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
     LLVMParseCommandLineOptions(OL_COUNT(options), options, NULL);
-}
-
-static bool has_adx(void)
-{
-    const char *portable = getenv("OFFLANE_PORTABLE");
-    unsigned a, b, c, d;
-    return !(portable && *portable) && __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_ADX &&
-           b & bit_BMI2;
 }
 
 static void create_machine(OlArena *arena, Job *job)
@@ -120,7 +110,8 @@ static void translate(OlArena *arena, void *context)
 {
     Job *job = context;
     const OlTranslationRequest *request = job->request;
-    job->lifter = (OlLifter){.arena = arena, .image = request->image, .has_adx = has_adx()};
+    job->lifter = (OlLifter){
+        .arena = arena, .image = request->image, .has_adx = ol_host_level() >= OL_HOST_ADX};
     create_machine(arena, job);
     create_module(job);
     if (request->state) {
