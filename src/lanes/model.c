@@ -1,7 +1,7 @@
 /* The lane model's interpreter.
  *
- * Each call has an activation: a slot for every word of every value, on a stack that the model
- * owns, and a frame in the device's stack. Neither uses the C stack, so depth is only limited by
+ * Each call has an activation: a slot for every word of every value, in the memory's host
+ * stack, and a frame in the device's stack. Neither uses the C stack, so depth is only limited by
  * their sizes. The host must be little-endian, as the device is. */
 #include "lanes/model.h"
 
@@ -9,9 +9,8 @@
 #include "lanes/stream.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-enum { SLOT_STACK_BYTES = 1 << 28, LINKAGE_BYTES = 32 };
+enum { LINKAGE_BYTES = 32 };
 
 typedef struct {
     uint32_t *slots; /* where each value starts */
@@ -90,7 +89,7 @@ static bool enter_function(Model *model, uint32_t number)
     uint64_t above = caller ? caller->frame : OL_HEAP_BASE;
     uint64_t frame_bytes = (uint64_t)function->frame_bytes + LINKAGE_BYTES;
     size_t bytes = sizeof(Activation) + layout->size * sizeof(uint64_t);
-    if (above - OL_STACK_LIMIT < frame_bytes || start - model->stack + bytes > SLOT_STACK_BYTES)
+    if (above - OL_STACK_LIMIT < frame_bytes || start - model->stack + bytes > OL_HOST_STACK_BYTES)
         return stop(model, OL_STOP_STACK, 0);
     model->top = (Activation *)start;
     *model->top = (Activation){caller, function, layout, NULL, above - frame_bytes};
@@ -323,16 +322,11 @@ OlStop ol_lane_model_run(const OlLaneProgram *program, OlRun *run, OlLaneCounts 
 {
     /* Without memory of its own, the model has no room even for the first call. */
     Model model = {.program = program, .run = run, .counts = counts, .stop = {OL_STOP_STACK, 0}};
-    model.stack = mmap(NULL, SLOT_STACK_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (model.stack == MAP_FAILED)
-        return model.stop;
-    madvise(model.stack, SLOT_STACK_BYTES, MADV_NOHUGEPAGE);
+    model.stack = (char *)run->memory->host_stack;
     OlArena arena = {0};
     OlError error;
     if (ol_arena_run(&arena, lay_out, &model, &error))
         interpret(&model);
     ol_arena_free(&arena);
-    munmap(model.stack, SLOT_STACK_BYTES);
     return model.stop;
 }

@@ -1,4 +1,4 @@
-"""Seeded random Python programs, aimed at range reasoning, width changes, joins and hand-back.
+"""Seeded random Python programs, aimed at ranges, width changes, joins, lists and hand-back.
 
 A program is a row of independent cases, each printing what it computed or raised. Every integer
 expression carries a bound on its bits, and an assignment that passes its variable's bound is
@@ -11,7 +11,15 @@ from textwrap import indent
 
 PRELUDE = """\
 import math
+import sys
 from math import gcd, isqrt
+
+sys.set_int_max_str_digits(0)
+
+
+def exchange(items, index, value):
+    old, items[index] = items[index], value
+    return old
 
 
 def show(function, *arguments):
@@ -19,12 +27,16 @@ def show(function, *arguments):
         print(function.__name__, function(*arguments))
     except Exception as error:
         print(function.__name__, type(error).__name__, error)
+    if arguments[-1]:
+        print(arguments[-1])
 """
 
 WIDTHS = [(8, 16, 31), (31, 32, 62, 63, 64), (63, 64, 65, 127, 128), (64, 192, 255, 256, 257)]
 WIDTHS += [(20, 64, 130, 512), (64, 521, 1000, 1023, 1024)]
+BIG_WIDTHS = [(8, 64, 1025, 1100), (30, 63, 1279, 2112), (64, 700, 2203, 4200), (64, 3000, 13000)]
 SPECIAL_MODULI = [2**31 - 1, 10**9 + 7, 2**61 - 1, 2**64 - 59, 2**64 - 2**32 + 1, 2**127 - 1]
 SPECIAL_MODULI += [2**130 - 5, 2**255 - 19, 2**256 - 2**32 - 977, 2**521 - 1, 10**18, 10**40]
+SPECIAL_MODULI += [2**1024 + 643, 2**1279 - 1, 2**2048 + 1, 2**2203 - 1]
 FLOATS = [0.5, -1.5, 2.0, 0.1, 3.75, -7.0, 1e-3, 1e15, 2.0**53, 2.0**63, -(2.0**63), 1e30]
 RARE_FLOATS = ["0.0", "-0.0", "1e308", "5e-324", "1e999", "-1e999", "(1e999 - 1e999)"]
 HOT_VISITS = 3000
@@ -41,11 +53,12 @@ class Case:
     def __init__(self, rng, name, hot):
         self.rng = rng
         self.name = name
-        self.widths = rng.choice(WIDTHS)
+        self.widths = rng.choice(WIDTHS + BIG_WIDTHS[: 1 if hot else None])
         self.risk = rng.choice([0, 0, 0.02, 0.1])  # how often an operand may raise
         self.negative = rng.choice([0, 0.15, 0.4])
         self.has_floats = self.chance(0.4)
         self.has_mixed = self.chance(0.3)
+        self.has_lists = self.chance(0.3)
         self.narrow = rng.choice([0, 0.1, 0.7])  # how often a leaf has only a few values
         self.constants = {}
         self.helpers = []  # their names, their results' bits and how to get at those
@@ -98,7 +111,7 @@ class Case:
     def modulus(self, bits):
         rng = self.rng
         bits = max(2, self.pick(bits, bits, rng.randint(1, bits)))
-        special = rng.choice([m for m in [3, *SPECIAL_MODULI] if m.bit_length() <= bits][-3:])
+        special = rng.choice([m for m in [3, *SPECIAL_MODULI] if m.bit_length() <= bits][-4:])
         near = 2**bits - rng.getrandbits(min(bits - 1, self.pick(4, 10, 33, 64, 70))) - 1
         half = 2 ** (bits - 1)
         value = self.pick(special, near, half, half + 1, half + rng.getrandbits(bits - 1), 3)
@@ -123,6 +136,12 @@ class Case:
         name = self.rng.choice([*self.ints, *self.counters])
         return name, self.ints.get(name, 70)
 
+    def element(self):
+        """Of the lists v and w, which are never empty and may be one list."""
+        name, index = self.pick("v", "w"), self.variable()[0]
+        inside = self.pick("0", "-1", f"{index} % len({name})", f"~({index} % len({name}))")
+        return f"{name}[{self.pick(index, self.small(5)) if self.risky() else inside}]"
+
     def few_values(self):
         """Runs reach both ends of so narrow a range, which shows a bound that is off by one."""
         name, bits = self.variable()[0], self.pick(1, 1, *self.widths)
@@ -133,6 +152,8 @@ class Case:
 
     def integer(self, depth=2):
         if depth <= 0 or self.chance(0.15):
+            if self.has_lists and self.has_locals and self.chance(0.25):
+                return self.pick(*[(self.element(), max(self.widths))] * 4, ("len(v)", 5))
             if self.chance(self.narrow):
                 return self.few_values()
             return self.constant() if self.chance(0.25) else self.variable()
@@ -357,7 +378,9 @@ class Case:
             [f"{a}, {b} = {first}, {second}"],
             [f"(_, {a}), {b} = ({b}, {first}), {second}"],
             [f"{a} = {b} = {both}"],
-            [f"{a} = {self.reduced((f'({a} - ({b} := {second}) ^ {b})', 2000), m)}"],
+            [
+                f"{a} = {self.reduced((f'({a} - ({b} := {second}) ^ {b})', 2 * max(self.widths)), m)}"
+            ],
         )
 
     def assign_other(self, depth):
@@ -377,6 +400,25 @@ class Case:
         if self.risk:
             choices += [["u = a"], block(f"if {self.condition()}:", [self.pick("a = u", "del u")])]
         return self.rng.choice(choices)
+
+    def change_list(self, depth):
+        if not (self.has_lists and self.has_locals):
+            return self.assign(depth)
+        (name, bits), items = self.target(), self.pick("v", "w")
+        value, first, second = self.operand(2)[0], self.element(), self.element()
+        swapped = self.reduced((f"exchange({items}, -1, {value})", max(self.widths)), bits)
+        return self.pick(
+            [f"{first} = {value}"],
+            [f"{first} {self.pick('=', '+=', '-=', '^=')} {self.reduced(self.integer(1), bits)}"],
+            [f"{first}, {second} = {second}, {first}"],
+            [f"{name} = {swapped}"],
+            block(f"if len({items}) < 9:", [f"{items}.append({value})"]),
+            [self.pick("w = v", "v, w = w, v", f"w = {self.new_list()}")],
+        )
+
+    def new_list(self):
+        a, b = self.operand(0)[0], self.operand(1)[0]
+        return self.pick(f"[{a}, {b}, 0]", f"[{a}] * (1 + {self.small(5)})", f"[{b}]")
 
     def branch(self, depth):
         lines = block(f"if {self.condition()}:", self.body(depth - 1))
@@ -400,12 +442,14 @@ class Case:
         count = self.small(4 if brief else self.pick(4, 12, 70))
         start = self.reduced(self.integer(0), self.pick(8, 63, 64, 69))
         step = self.pick("1", "-1", "3", "-7", f"({self.variable()[0]} % 5 - 2 or 1)", str(2**62))
+        walks_list = self.has_lists and self.has_locals and not self.counters and self.chance(0.8)
+        sequence = self.pick("v", "w") if walks_list else self.triple(1)
         setup, header, first = self.pick(
             ([], f"for {name} in range({count}):", []),
             ([], f"for {name} in range({count}, -1, -1):", []),
             ([f"{name} = {start}"], f"for {name} in range({name}, {name} + {count}):", []),
             ([], f"for {name} in range({start}, {start} + {count} * {step}, {step}):", []),
-            ([], f"for {name} in {self.triple(1)}:", [f"{name} %= {2**69}"]),
+            ([], f"for {name} in {sequence}:", [f"{name} %= {2**69}"]),
             ([f"{name} = {count}"], f"while {name} > 0:", [f"{name} -= 1"]),
             ([f"{name} = 0"], f"while {name} < 9 and {self.condition()}:", [f"{name} += 1"]),
         )
@@ -416,6 +460,7 @@ class Case:
 
     def body(self, depth, most=3):
         makers = [self.assign] * 4 + [self.update, self.assign_other] * 2
+        makers += [self.change_list] * (4 if self.has_lists else 0)
         makers += [self.unpack, self.leave] + [self.branch, self.loop] * (2 if depth > 0 else 0)
         count = self.rng.randint(1, most)
         return [line for _ in range(count) for line in self.rng.choice(makers)(depth)]
@@ -454,6 +499,9 @@ class Case:
         if self.has_mixed:
             lines.append(f"m = {self.pick('None' if self.risk else '0', 'a', 'x', 'p')}")
             others.append("m")
+        if self.has_lists:
+            lines.append(f"w = {self.pick('v', self.new_list(), self.new_list())}")
+            others += ["w", self.pick("v", "len(v)")]
         self.ints["d"] = max(self.widths)
         self.has_locals = True
         names = [*self.ints, *others]
@@ -462,11 +510,13 @@ class Case:
 
     def arguments(self, call):
         """Early calls are often small, and a few later ones break the mould."""
-        limit = 6 if call < self.small_calls else 1024
+        limit = 6 if call < self.small_calls else max(self.widths)
         values = [self.number(min(limit, self.ints[name])) for name in "abc"]
         if call > 3 and self.chance(0.15):
             values[self.rng.randrange(3)] = self.pick(True, -values[0], self.number(200))
-        return ", ".join(map(str, values))
+        bits = min(limit, self.pick(*self.widths))
+        items = [self.number(bits) for _ in range(self.rng.randint(1, 5))]
+        return ", ".join(map(str, [*values, items if self.has_lists else None]))
 
     def work(self):
         """One loop, which in a hot case starts to do more only near its end."""
@@ -483,9 +533,9 @@ class Case:
 
     def module_code(self, name):
         code = self.start()
-        code = [f"a, b, c = {self.arguments(0)}", *code, *self.work()]
+        code = [f"a, b, c, v = {self.arguments(0)}", *code, *self.work()]
         return [
-            "a = b = c = d = p = t = x = y = m = i0 = visit = None",
+            "a = b = c = d = p = t = w = x = y = m = i0 = visit = None",
             *block("try:", code),
             *block("except Exception as error:", ["print(type(error).__name__, error)"]),
             f"print({name!r}, {self.shown}, i0, visit)",
@@ -497,7 +547,7 @@ class Case:
             code += [*self.work(), "print(a, d)", *self.work()]
         else:
             code += self.work() if self.hot else self.body(2, 5)
-        lines = block(f"def {name}(a, b, c):", [*code, f"return {self.result()}"])
+        lines = block(f"def {name}(a, b, c, v):", [*code, f"return {self.result()}"])
         for call in range(3 if self.hot else 10):
             lines.append(f"show({name}, {self.arguments(call)})")
             if self.constants and self.chance(0.05):
