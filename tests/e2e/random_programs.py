@@ -373,14 +373,13 @@ class Case:
             return [f"{a}, {b} = divmod({dividend}, {self.nonzero(0)[0]})", f"{b} %= {2**n}"]
         first, second = self.reduced((b, n), m), self.reduced(self.integer(1), n)
         both = self.reduced(self.integer(1), min(m, n))
+        assigning = f"({a} - ({b} := {second}) ^ {b})", m + n
         return self.pick(
             [f"{a}, {b} = {first}, {second}"],
             [f"{a}, {b} = {first}, {second}"],
             [f"(_, {a}), {b} = ({b}, {first}), {second}"],
             [f"{a} = {b} = {both}"],
-            [
-                f"{a} = {self.reduced((f'({a} - ({b} := {second}) ^ {b})', 2 * max(self.widths)), m)}"
-            ],
+            [f"{a} = {self.reduced(assigning, m)}"],
         )
 
     def assign_other(self, depth):
