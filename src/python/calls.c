@@ -148,29 +148,20 @@ static void bind_keywords(const Call *call, PyCodeObject *code, uint32_t *operan
     }
 }
 
-static uint32_t default_argument(const Call *call, const PyFunctionObject *function, int at)
+static uint32_t default_argument(const Call *call, const OlAssumedCallee *callee, int at)
 {
-    PyCodeObject *code = (PyCodeObject *)function->func_code;
-    PyObject *object = NULL;
-    OlPlace place = {OL_IN_DICT, 0, ol_code_parameter(code, at), function->func_kwdefaults, NULL};
-    if (at >= code->co_argcount) {
-        object = place.holder ? ol_place_read(&place, NULL) : NULL;
-    } else if (function->func_defaults) {
-        Py_ssize_t index = PyTuple_GET_SIZE(function->func_defaults) - (code->co_argcount - at);
-        object = index >= 0 ? PyTuple_GET_ITEM(function->func_defaults, index) : NULL;
-    }
-    if (!object)
-        return ol_put_fail(call->translator, call->node, OL_REASON_CALL);
-    uint32_t value = ol_put_object(call->translator, call->node, OL_NONE, object);
-    if (at >= code->co_argcount && call->translator->reachable)
-        ol_assume(call->translator, place, object); /* that dict can change in place */
-    return value;
+    PyCodeObject *code = (PyCodeObject *)callee->code;
+    bool is_positional = at < code->co_argcount;
+    OlPlace place = {is_positional ? OL_IN_DEFAULTS : OL_IN_KEYWORD_DEFAULTS,
+                     is_positional ? code->co_argcount - 1 - at : 0, ol_code_parameter(code, at),
+                     .owner = &callee->place};
+    return ol_translate_place(call->translator, call->node, place, OL_NONE);
 }
 
-static uint32_t call_function(const Call *call, PyFunctionObject *function)
+static uint32_t call_function(const Call *call, OlAssumedCallee *function)
 {
     OlTranslator *translator = call->translator;
-    PyCodeObject *code = (PyCodeObject *)function->func_code;
+    PyCodeObject *code = (PyCodeObject *)function->code;
     uint32_t count = code->co_argcount + code->co_kwonlyargcount;
     if (call->count > (uint32_t)code->co_argcount)
         return ol_put_fail(translator, call->node,
@@ -180,7 +171,7 @@ static uint32_t call_function(const Call *call, PyFunctionObject *function)
     for (uint32_t i = 0; i < count; i++)
         operands[i] = i < call->count ? positional[i] : OL_NONE;
     bind_keywords(call, code, operands);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count && translator->reachable; i++)
         if (operands[i] == OL_NONE)
             operands[i] = default_argument(call, function, i);
     if (!translator->reachable)
@@ -202,9 +193,10 @@ uint32_t ol_translate_call(OlTranslator *translator, const OlNode *node, uint32_
                  .node = node,
                  .count = ol_node_count(OL_CHILD(node, args)),
                  .result = result};
-    PyObject *callee = ol_resolve_static(translator, OL_CHILD(node, func));
+    OlPlace place;
+    PyObject *callee = ol_resolve_static(translator, OL_CHILD(node, func), &place);
     if (!callee)
         return call_method(&call, OL_CHILD(node, func));
-    return PyFunction_Check(callee) ? call_function(&call, (PyFunctionObject *)callee)
+    return PyFunction_Check(callee) ? call_function(&call, ol_assume_callee(translator, place))
                                     : call_builtin(&call, callee);
 }

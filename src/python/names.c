@@ -43,12 +43,12 @@ static OlPlace place_of(const OlTranslator *translator, PyObject *name)
     const OlScope *scope = &translator->scope;
     OlSlot slot = slot_of(translator, name);
     if (slot.kind == OL_SLOT_NONE)
-        return (OlPlace){OL_IN_DICT, 0, name, scope->globals, scope->builtins};
+        return (OlPlace){OL_IN_DICT, .name = name, .dict = scope->globals,
+                         .fallback = scope->builtins};
     if (slot.kind == OL_SLOT_FREE && scope->closure)
-        return (OlPlace){OL_IN_CELL, 0, name, PyTuple_GET_ITEM(scope->closure, slot.closure_index),
-                         NULL};
-    return (OlPlace){slot.kind == OL_SLOT_PLAIN ? OL_IN_SLOT : OL_IN_SLOT_CELL, slot.index, name,
-                     NULL, NULL};
+        return (OlPlace){OL_IN_CLOSURE, slot.closure_index, name, .owner = scope->place};
+    return (OlPlace){slot.kind == OL_SLOT_PLAIN ? OL_IN_SLOT : OL_IN_SLOT_CELL, slot.index,
+                     .name = name};
 }
 
 static bool is_local(const OlTranslator *translator, PyObject *name)
@@ -146,8 +146,19 @@ uint32_t ol_translate_target(OlTranslator *translator, const OlNode *name)
 
 static bool same_place(const OlPlace *a, const OlPlace *b)
 {
-    return a->kind == b->kind && a->index == b->index && a->holder == b->holder &&
-           a->fallback == b->fallback && PyUnicode_Compare(a->name, b->name) == 0;
+    return a->kind == b->kind && a->index == b->index && a->dict == b->dict &&
+           a->owner == b->owner && a->fallback == b->fallback &&
+           PyUnicode_Compare(a->name, b->name) == 0;
+}
+
+/* Makes ready for one more place to be watched. */
+static void admit(OlTranslator *translator, OlPlace place)
+{
+    const OlPyTranslation *translation = translator->translation;
+    if (translation->assumptions.count + translation->callees.count >= MAX_ASSUMPTIONS ||
+        translation->inputs.count > OL_MAX_INPUTS)
+        ol_refuse(translator, OL_REASON_TOO_LARGE);
+    ol_keep(translator, place.dict);
 }
 
 void ol_assume(OlTranslator *translator, OlPlace place, PyObject *object)
@@ -156,11 +167,27 @@ void ol_assume(OlTranslator *translator, OlPlace place, PyObject *object)
     OL_EACH(assumption, translation->assumptions)
         if (same_place(&assumption->place, &place))
             return;
-    if (translation->assumptions.count == MAX_ASSUMPTIONS)
-        ol_refuse(translator, OL_REASON_TOO_LARGE);
-    ol_keep(translator, place.holder);
+    admit(translator, place);
     OL_PUSH(translator->arena, translation->assumptions,
             (OlAssumption){place, ol_keep(translator, object)});
+}
+
+OlAssumedCallee *ol_assume_callee(OlTranslator *translator, OlPlace place)
+{
+    OL_EACH(each, translator->translation->callees)
+        if (same_place(&(*each)->place, &place))
+            return *each;
+    admit(translator, place);
+    const PyFunctionObject *function = (PyFunctionObject *)ol_place_read(&place, translator->frame);
+    OlAssumedCallee *callee = OL_NEW(translator->arena, OlAssumedCallee, 1);
+    *callee = (OlAssumedCallee){.place = place,
+                                .code = ol_keep(translator, function->func_code),
+                                .plain = (PyObject *)ol_sources_plain(
+                                    translator->sources, (PyCodeObject *)function->func_code),
+                                .globals = ol_keep(translator, function->func_globals),
+                                .builtins = ol_keep(translator, function->func_builtins)};
+    OL_PUSH(translator->arena, translator->translation->callees, callee);
+    return callee;
 }
 
 /* Whether the outer loop may be holding this variable's true value in a register. Which cell a
@@ -169,9 +196,9 @@ static bool is_written(const OlTranslator *translator, const OlPlace *place)
 {
     OL_EACH(input, translator->translation->inputs) {
         const OlPlace *other = &input->place;
-        bool alike = place->kind == OL_IN_CELL   ? other->kind == OL_IN_SLOT_CELL
-                     : place->kind == OL_IN_DICT ? other->holder == place->holder
-                                                 : other->kind == place->kind;
+        bool alike = place->kind == OL_IN_CLOSURE ? other->kind == OL_IN_SLOT_CELL
+                     : place->kind == OL_IN_DICT  ? other->dict == place->dict
+                                                  : other->kind == place->kind;
         if (input->written && alike && PyUnicode_Compare(other->name, place->name) == 0)
             return true;
     }
@@ -186,27 +213,29 @@ static bool locate(OlTranslator *translator, const OlNode *node, OlPlace *place)
         *place = place_of(translator, node->value);
         return in_outer_loop(translator) || !is_local(translator, node->value);
     }
-    PyObject *module = ol_resolve_static(translator, OL_CHILD(node, value));
+    PyObject *module = ol_resolve_static(translator, OL_CHILD(node, value), place);
     if (!module || !PyModule_CheckExact(module))
         return false;
-    *place = (OlPlace){OL_IN_DICT, 0, node->value, PyModule_GetDict(module), NULL};
+    *place = (OlPlace){OL_IN_DICT, .name = node->value, .dict = PyModule_GetDict(module)};
     return true;
 }
 
-PyObject *ol_resolve_static(OlTranslator *translator, const OlNode *node)
+/* To assume an object is to keep it alive, which a program could notice of its own data. */
+static bool is_static(PyObject *object)
 {
-    OlPlace place;
-    if (!translator->reachable || !locate(translator, node, &place) ||
-        is_written(translator, &place))
+    if (PyCFunction_CheckExact(object))
+        return PyCFunction_GET_SELF(object) && PyModule_Check(PyCFunction_GET_SELF(object));
+    return PyType_CheckExact(object) || PyModule_CheckExact(object);
+}
+
+PyObject *ol_resolve_static(OlTranslator *translator, const OlNode *node, OlPlace *place)
+{
+    if (!translator->reachable || !locate(translator, node, place) || is_written(translator, place))
         return NULL;
-    PyObject *object = ol_place_read(&place, translator->frame);
-    /* To assume an object is to keep it alive, which a program could notice of its own data. */
-    if (object && !PyFunction_Check(object) && !PyType_CheckExact(object) &&
-        !PyModule_CheckExact(object) &&
-        !(PyCFunction_CheckExact(object) && PyCFunction_GET_SELF(object) &&
-          PyModule_Check(PyCFunction_GET_SELF(object))))
-        return NULL;
-    ol_assume(translator, place, object);
+    PyObject *object = ol_place_read(place, translator->frame);
+    if (object && !is_static(object))
+        return PyFunction_Check(object) ? object : NULL;
+    ol_assume(translator, *place, object);
     return object;
 }
 
@@ -218,7 +247,7 @@ static uint32_t read_varying(OlTranslator *translator, OlPlace place, uint32_t r
            !same_place(&translation->inputs.items[at].place, &place))
         at++;
     if (at == translation->inputs.count) {
-        ol_keep(translator, place.holder);
+        admit(translator, place);
         OL_PUSH(translator->arena, translation->inputs, (OlInput){.place = place});
         ol_build_global(translator->builder, ol_text(translator, place.name));
     }
@@ -227,8 +256,8 @@ static uint32_t read_varying(OlTranslator *translator, OlPlace place, uint32_t r
                                               .immediates = {at - translation->parameter_count}});
 }
 
-static uint32_t read_place(OlTranslator *translator, const OlNode *node, OlPlace place,
-                           uint32_t result)
+uint32_t ol_translate_place(OlTranslator *translator, const OlNode *node, OlPlace place,
+                            uint32_t result)
 {
     if (is_written(translator, &place))
         return ol_put_fail(translator, node, OL_REASON_GLOBAL_WRITE);
@@ -254,5 +283,5 @@ uint32_t ol_translate_reference(OlTranslator *translator, const OlNode *node, ui
     OlPlace place;
     if (!locate(translator, node, &place))
         return ol_put_fail(translator, node, OL_REASON_EXPRESSION);
-    return read_place(translator, node, place, result);
+    return ol_translate_place(translator, node, place, result);
 }

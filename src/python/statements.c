@@ -201,7 +201,8 @@ static Counter start_counter(OlTranslator *translator, const OlNode *iterable)
 {
     if (iterable->kind == OL_NODE_Call && !OL_CHILD(iterable, keywords)) {
         uint32_t count = ol_node_count(OL_CHILD(iterable, args));
-        PyObject *callee = ol_resolve_static(translator, OL_CHILD(iterable, func));
+        OlPlace place;
+        PyObject *callee = ol_resolve_static(translator, OL_CHILD(iterable, func), &place);
         if (callee == (PyObject *)&PyRange_Type && count >= 1 && count <= 3)
             return start_range(translator, iterable, count);
     }

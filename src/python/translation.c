@@ -6,6 +6,48 @@ PyObject *ol_printable(PyObject *string)
     return PyUnicode_AsEncodedString(string, "utf-8", "backslashreplace");
 }
 
+static const PyFunctionObject *read_function(const OlPlace *place, const OlFrame *frame)
+{
+    PyObject *object = ol_place_read(place, frame);
+    return object && PyFunction_Check(object) ? (PyFunctionObject *)object : NULL;
+}
+
+static PyObject *read_part(const OlPlace *place, const PyFunctionObject *function)
+{
+    if (place->kind == OL_IN_KEYWORD_DEFAULTS)
+        return function->func_kwdefaults
+                   ? PyDict_GetItemWithError(function->func_kwdefaults, place->name)
+                   : NULL;
+    PyObject *tuple =
+        place->kind == OL_IN_CLOSURE ? function->func_closure : function->func_defaults;
+    if (!tuple || place->index >= PyTuple_GET_SIZE(tuple))
+        return NULL;
+    if (place->kind == OL_IN_CLOSURE)
+        return PyCell_GET(PyTuple_GET_ITEM(tuple, place->index));
+    return PyTuple_GET_ITEM(tuple, PyTuple_GET_SIZE(tuple) - 1 - place->index);
+}
+
+PyObject *ol_place_read(const OlPlace *place, const OlFrame *frame)
+{
+    switch (place->kind) {
+    case OL_IN_SLOT:
+        return frame->slots[place->index];
+    case OL_IN_SLOT_CELL:
+        return PyCell_GET(frame->slots[place->index]);
+    case OL_IN_CURSOR:
+        return frame->cursor[place->index];
+    case OL_IN_DICT: {
+        PyObject *object = PyDict_GetItemWithError(place->dict, place->name);
+        return object || !place->fallback ? object
+                                          : PyDict_GetItemWithError(place->fallback, place->name);
+    }
+    default: {
+        const PyFunctionObject *function = read_function(place->owner, frame);
+        return function ? read_part(place, function) : NULL;
+    }
+    }
+}
+
 bool ol_place_write(const OlPlace *place, const OlFrame *frame, PyObject *object)
 {
     switch (place->kind) {
@@ -17,11 +59,9 @@ bool ol_place_write(const OlPlace *place, const OlFrame *frame, PyObject *object
         return true;
     case OL_IN_SLOT_CELL:
         return PyCell_Set(frame->slots[place->index], object) == 0;
-    case OL_IN_CELL:
-        return PyCell_Set(place->holder, object) == 0;
     default:
-        return (object ? PyDict_SetItem(place->holder, place->name, object)
-                       : PyDict_DelItem(place->holder, place->name)) == 0;
+        return (object ? PyDict_SetItem(place->dict, place->name, object)
+                       : PyDict_DelItem(place->dict, place->name)) == 0;
     }
 }
 
@@ -34,12 +74,13 @@ void ol_translation_discard(OlPyTranslation *translation)
     free(translation);
 }
 
-static bool is_unchanged(const OlAssumedCallee *callee)
+static bool is_unchanged(const OlAssumedCallee *callee, const OlFrame *frame)
 {
-    const PyFunctionObject *function = callee->function;
-    return (function->func_code == callee->code || function->func_code == callee->plain) &&
-           function->func_defaults == callee->defaults &&
-           function->func_kwdefaults == callee->keyword_defaults;
+    const PyFunctionObject *function = read_function(&callee->place, frame);
+    const PyFunctionObject *twin = callee->twin ? read_function(callee->twin, frame) : function;
+    return function && twin && function->func_closure == twin->func_closure &&
+           (function->func_code == callee->code || function->func_code == callee->plain) &&
+           function->func_globals == callee->globals && function->func_builtins == callee->builtins;
 }
 
 bool ol_translation_holds(const OlPyTranslation *translation, const OlFrame *frame)
@@ -52,7 +93,7 @@ bool ol_translation_holds(const OlPyTranslation *translation, const OlFrame *fra
         if (ol_place_read(&assumption->place, frame) != assumption->object)
             return false;
     OL_EACH(callee, translation->callees)
-        if (!is_unchanged(callee))
+        if (!is_unchanged(*callee, frame))
             return false;
     return true;
 }

@@ -13,34 +13,28 @@ enum { OL_CURSOR_POSITION, OL_CURSOR_LIMIT, OL_CURSOR_STEP, OL_CURSOR_COUNT };
 enum { OL_EXIT_END, OL_EXIT_BREAK, OL_EXIT_RETURN };
 
 /* Where a variable lives. */
-typedef struct {
-    enum { OL_IN_SLOT, OL_IN_SLOT_CELL, OL_IN_CURSOR, OL_IN_CELL, OL_IN_DICT } kind;
-    uint32_t index; /* in the frame's slots or cursor */
+typedef struct OlPlace {
+    enum {
+        OL_IN_SLOT,
+        OL_IN_SLOT_CELL,
+        OL_IN_CURSOR,
+        OL_IN_DICT,
+        /* These three are parts of whichever function is in the owner's place. */
+        OL_IN_CLOSURE,
+        OL_IN_DEFAULTS,
+        OL_IN_KEYWORD_DEFAULTS,
+    } kind;
+    uint32_t index; /* in the slots, cursor or closure; in the defaults, back from the last */
     PyObject *name;
-    PyObject *holder;   /* the cell or the dict */
-    PyObject *fallback; /* the builtins behind a dict, or NULL */
+    PyObject *dict;
+    PyObject *fallback; /* the builtins behind the dict, or NULL */
+    const struct OlPlace *owner;
 } OlPlace;
 
 /* Borrowed; NULL if unbound. */
-static inline PyObject *ol_place_read(const OlPlace *place, const OlFrame *frame)
-{
-    switch (place->kind) {
-    case OL_IN_SLOT:
-        return frame->slots[place->index];
-    case OL_IN_SLOT_CELL:
-        return PyCell_GET(frame->slots[place->index]);
-    case OL_IN_CURSOR:
-        return frame->cursor[place->index];
-    case OL_IN_CELL:
-        return PyCell_GET(place->holder);
-    default:
-        return PyDict_GetItemWithError(place->holder, place->name)
-                   ?: (place->fallback ? PyDict_GetItemWithError(place->fallback, place->name)
-                                       : NULL);
-    }
-}
-
-/* NULL unbinds. The caller keeps its reference. False with an exception. */
+PyObject *ol_place_read(const OlPlace *place, const OlFrame *frame);
+/* To a place that no function owns. NULL unbinds. The caller keeps its reference. False with an
+ * exception. */
 bool ol_place_write(const OlPlace *place, const OlFrame *frame, PyObject *object);
 
 /* A value that each run is given. */
@@ -55,10 +49,12 @@ typedef struct {
     PyObject *object;
 } OlAssumption;
 
+/* A def makes a new function each time that it runs, so any with the same code will do. */
 typedef struct {
-    PyFunctionObject *function;
-    PyObject *code, *plain; /* either will do */
-    PyObject *defaults, *keyword_defaults;
+    OlPlace place;
+    PyObject *code, *plain; /* it may have either */
+    PyObject *globals, *builtins;
+    const OlPlace *twin; /* of a function whose closure it must share, or NULL */
 } OlAssumedCallee;
 
 typedef struct {
@@ -70,7 +66,7 @@ typedef struct {
     uint32_t parameter_count;
     bool is_loop;
     OL_VEC(OlAssumption) assumptions;
-    OL_VEC(OlAssumedCallee) callees;
+    OL_VEC(OlAssumedCallee *) callees;
 } OlPyTranslation;
 
 /* These translate against the program as it is now, and give NULL and the obstacle if they cannot.

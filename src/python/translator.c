@@ -68,31 +68,21 @@ static uint32_t find_scope(const OlTranslator *translator, const OlScope *wanted
     return OL_NONE;
 }
 
-static void assume_callee(OlTranslator *translator, PyFunctionObject *function)
+uint32_t ol_declare_callee(OlTranslator *translator, OlAssumedCallee *callee, OlReason *reason)
 {
-    OlPyTranslation *translation = translator->translation;
-    OL_EACH(callee, translation->callees)
-        if (callee->function == function)
-            return;
-    PyCodeObject *plain =
-        ol_sources_plain(translator->sources, (PyCodeObject *)function->func_code);
-    ol_keep(translator, (PyObject *)function);
-    OL_PUSH(translator->arena, translation->callees,
-            (OlAssumedCallee){function, ol_keep(translator, function->func_code), (PyObject *)plain,
-                              ol_keep(translator, function->func_defaults),
-                              ol_keep(translator, function->func_kwdefaults)});
-}
-
-uint32_t ol_declare_callee(OlTranslator *translator, PyFunctionObject *function, OlReason *reason)
-{
-    OlScope scope = {.code = (PyCodeObject *)function->func_code,
-                     .globals = function->func_globals,
-                     .builtins = function->func_builtins,
-                     .closure = function->func_closure};
-    assume_callee(translator, function);
+    OlScope scope = {.code = (PyCodeObject *)callee->code,
+                     .globals = callee->globals,
+                     .builtins = callee->builtins,
+                     .closure =
+                         PyFunction_GET_CLOSURE(ol_place_read(&callee->place, translator->frame)),
+                     .place = &callee->place};
     uint32_t number = find_scope(translator, &scope);
-    if (number != OL_NONE)
+    if (number != OL_NONE) {
+        /* That function's free variables are read through the place where it was first met. */
+        if (scope.closure)
+            callee->twin = translator->scopes.items[number].place;
         return number;
+    }
     *reason =
         translator->scopes.count < MAX_FUNCTIONS ? check_function(&scope) : OL_REASON_TOO_LARGE;
     if (*reason)
@@ -162,7 +152,10 @@ static void function_stage(OlArena *arena, void *context)
     OlTranslator *translator = &request->translator;
     OlReason reason = OL_REASON_NONE;
     translator->varying = ol_own(translator, PySet_New(NULL));
-    if (ol_declare_callee(translator, request->function, &reason) == OL_NONE)
+    PyObject *name = request->function->func_name;
+    PyObject *dict = ol_own(translator, Py_BuildValue("{OO}", name, request->function));
+    OlPlace place = {.kind = OL_IN_DICT, .name = name, .dict = dict};
+    if (ol_declare_callee(translator, ol_assume_callee(translator, place), &reason) == OL_NONE)
         ol_refuse(translator, reason);
     translate_scopes(translator);
 }
@@ -205,12 +198,12 @@ OlPyTranslation *ol_translate_frame(OlSources *sources, const OlSource *source,
                                     const OlGuardSite *site, const OlFrame *frame,
                                     OlObstacle *obstacle)
 {
-    OlTranslator translator = {
-        .sources = sources,
-        .frame = frame,
-        .varying = source->varying,
-        .obstacle.line = site->node->line,
-        .scope = {site->node, site->function, frame->code, frame->globals, frame->builtins, NULL}};
+    OlTranslator translator = {.sources = sources,
+                               .frame = frame,
+                               .varying = source->varying,
+                               .obstacle.line = site->node->line,
+                               .scope = {site->node, site->function, frame->code, frame->globals,
+                                         frame->builtins, NULL, NULL}};
     return run(&translator, frame_stage, obstacle);
 }
 

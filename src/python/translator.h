@@ -16,7 +16,8 @@ typedef struct {
     const OlNode *function; /* the node itself, or what holds the loop; NULL at module level */
     PyCodeObject *code;
     PyObject *globals, *builtins;
-    PyObject *closure; /* NULL if there is none, or if the cells are in the frame */
+    PyObject *closure;    /* NULL if there is none, or if the cells are in the frame */
+    const OlPlace *place; /* of the function, if it is a callee */
 } OlScope;
 
 /* Zero until it is first used. */
@@ -58,9 +59,9 @@ void ol_require(OlTranslator *translator, bool success);
 PyObject *ol_own(OlTranslator *translator, PyObject *object);
 PyObject *ol_keep(OlTranslator *translator, PyObject *object);
 const char *ol_text(OlTranslator *translator, PyObject *string);
-/* The number of the function that runs a Python function, which is translated in its turn;
+/* The number of the function that runs a callee, which is translated in its turn;
  * or OL_NONE and why there is none. */
-uint32_t ol_declare_callee(OlTranslator *translator, PyFunctionObject *function, OlReason *reason);
+uint32_t ol_declare_callee(OlTranslator *translator, OlAssumedCallee *callee, OlReason *reason);
 
 /* put.c. Each result is a register, or OL_NONE for a fresh temporary; the one used is returned. */
 
@@ -91,9 +92,14 @@ void ol_gather_declared_globals(OlTranslator *translator, const OlNode *node);
 uint32_t ol_translate_target(OlTranslator *translator, const OlNode *name);
 /* The value of a Name, or of a module's Attribute. */
 uint32_t ol_translate_reference(OlTranslator *translator, const OlNode *node, uint32_t result);
-/* The function, type or module that an expression names, which is then assumed; else NULL. */
-PyObject *ol_resolve_static(OlTranslator *translator, const OlNode *node);
+uint32_t ol_translate_place(OlTranslator *translator, const OlNode *at, OlPlace place,
+                            uint32_t result);
+/* The function, type or module that an expression names, and its place; else NULL. It is assumed
+ * to stay there, unless it is a Python function. */
+PyObject *ol_resolve_static(OlTranslator *translator, const OlNode *node, OlPlace *place);
 void ol_assume(OlTranslator *translator, OlPlace place, PyObject *object);
+/* The place holds a Python function. */
+OlAssumedCallee *ol_assume_callee(OlTranslator *translator, OlPlace place);
 
 /* expressions.c. With no result given, a variable's own register may come back. */
 

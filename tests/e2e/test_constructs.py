@@ -126,7 +126,7 @@ def test_statement_in_a_loop_of_a_host_function(agree, write, name):
         ("import os", "statement"),
         ("global LIMIT; LIMIT = a", "global-write"),
         ("a = helper(a, y=1)", "call"),
-        ("a = helper()", "call"),
+        ("a = helper()", "unbound"),
         ("a, *b = PRIMES", "statement"),
         ("a = missing", "unbound"),
     ],

@@ -203,16 +203,45 @@ def test_a_changing_global_is_translated_only_twice(agree, write):
 
 def test_a_callee_that_keeps_changing_is_given_up(agree, write):
     source = """
-        def make(k):
-            return lambda n: n + k
         def call(n):
             return callee(n) + 1
-        for k in range(40):
-            callee = make(k)
+        for callee in [abs, int, float] * 10:
             print(call(1))
         """
     (region,) = agree(write(source)).regions("call")
     assert region["reason"] == "assumption"
+
+
+def test_functions_that_are_defined_again_and_again_share_a_translation(agree, write):
+    source = """
+        def solve(k):
+            def even(n, bonus=k * 2, *, scale=-k):
+                return k if n == 0 else odd(n - 1) * scale + bonus
+            def odd(n):
+                return 1 if n == 0 else even(n - 1)
+            total = 0
+            for n in range(6):
+                total += even(n)
+            return total
+        print([solve(k) for k in range(1, 30)])
+        """
+    done = agree(write(source))
+    assert done.handbacks("solve")["assumption"] == 1
+    assert done.device_calls("solve") >= 29
+
+
+def test_closures_of_one_def_are_told_apart(agree, write):
+    source = """
+        def make(k):
+            return lambda n: n + k
+        def call(n):
+            return first(n) * 100 + second(n)
+        first = second = make(1)
+        print(call(1))
+        second = make(2)
+        print(call(1))
+        """
+    assert agree(write(source)).device_calls("call") == 2
 
 
 @pytest.mark.parametrize(
