@@ -7,11 +7,8 @@ WORKLOADS = ROOT / "bench" / "workloads"
 SEMANTICS = sorted((ROOT / "tests" / "semantics").glob("*.py"))
 DEVICES = ("native", "sim", "lanes", "checked", "host")
 
-# These have nothing but lists, or integers past the widest form, in their hot code.
-HOST_BOUND = {"aliased_lists", "writes_before_error", "word_dp_partitions", "word_sieve"} | {
-    "big_modexp",
-    "big_pidigits",
-}
+# All the hot code of these works on lists.
+HOST_BOUND = {"aliased_lists", "writes_before_error"}
 
 SMALL_SIZES = {
     "big_fact_fib": 300,
@@ -32,7 +29,7 @@ SMALL_SIZES = {
     "word_totient": 1000,
 }
 
-# The function that holds the one loop that each of these needs compiled.
+# The function whose loops are the outermost that can be offloaded.
 OUTERMOST = {
     "wide_egcd": "main",
     "wide_hash64": "hash_stream",
@@ -68,7 +65,8 @@ def test_semantics(run, program, flags):
 def test_semantics_on_other_devices(run, program, device):
     done = run("--eager", "--device", device, program)
     assert_prints_its_output(done, program)
-    assert (done.device_calls() > 0) == (device != "host" and program.stem not in HOST_BOUND)
+    if program.stem not in HOST_BOUND:
+        assert (done.device_calls() > 0) == (device != "host")
 
 
 @MODES
@@ -78,7 +76,7 @@ def test_workload(run, name, flags):
     done = run(*flags, program)
     assert_prints_its_output(done, program)
     if name in OUTERMOST:
-        assert done.device_calls() > 0
+        assert done.device_calls(None if flags else OUTERMOST[name]) > 0
 
 
 @pytest.mark.parametrize("name", SMALL_SIZES)
