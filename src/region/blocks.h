@@ -13,7 +13,8 @@ enum {
     OL_BLOCK_LIMBS = 24,     /* the magnitude */
     /* A list keeps its elements in the limbs of a second block, so that it can grow. */
     OL_LIST_LENGTH = OL_BLOCK_SIZE,
-    OL_LIST_ELEMENTS = OL_BLOCK_LIMBS, /* the address of that block */
+    OL_LIST_ELEMENTS = OL_BLOCK_LIMBS, /* the address of that block, or 0 */
+    OL_LIST_ROOM = OL_BLOCK_LIMBS + 8, /* its capacity in bytes */
 };
 
 enum { OL_LEAST_CAPACITY = 2, OL_BLOCK_CLASSES = 64 };

@@ -2,8 +2,10 @@
 #include "region/cells.h"
 
 #include "host/arith.h"
+#include "host/value.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 const OlCellInfo ol_cells[OL_CELL_COUNT] = {
 #define X(id, name, result, operands, declines) {name, operands, result, declines},
@@ -156,4 +158,41 @@ OlReason ol_cell_apply(OlCell cell, const OlScalar *const *operands, OlScalar *r
         return ol_integer_power_modulo(a->integer, b->integer, operands[2]->integer,
                                        result->integer);
     return apply_to_integers(cell, a->integer, b->integer, result);
+}
+
+/* GMP aborts if an allocation fails, so ask for more than it will need and give that back. Products
+ * and quotients need a few times their length, and a modular power a table of 512 residues. */
+static bool has_working_space(OlCell cell, const OlScalar *const *operands, uint64_t limbs)
+{
+    enum { NEGLIGIBLE_LIMBS = 1024, WORKING_COPIES = 10, POWER_TABLE = 520 };
+    uint64_t needed = cell == OL_CELL_SHL ? 2 * limbs : WORKING_COPIES * limbs;
+    if (cell == OL_CELL_POWMOD)
+        needed += POWER_TABLE * mpz_size(operands[2]->integer);
+    if (needed <= NEGLIGIBLE_LIMBS)
+        return true;
+    void *volatile space = malloc(needed * sizeof(mp_limb_t));
+    bool granted = space != NULL;
+    free(space);
+    return granted;
+}
+
+OlReason ol_cell_apply_big(OlCell cell, const OlScalar *const *operands, bool big_result,
+                           OlScalar *result)
+{
+    uint64_t limbs = 0;
+    for (unsigned i = 0; ol_cells[cell].operands[i] == OL_TYPE_INT; i++)
+        limbs += mpz_size(operands[i]->integer);
+    bool grows = cell == OL_CELL_SHL && big_result && mpz_sgn(operands[0]->integer) &&
+                 mpz_sgn(operands[1]->integer) > 0;
+    if (grows && mpz_cmp_ui(operands[1]->integer, OL_MAX_INTEGER_BITS) > 0)
+        return OL_REASON_MEMORY;
+    if (grows)
+        limbs += mpz_get_ui(operands[1]->integer) / 64;
+    if (((grows || cell == OL_CELL_MUL) && limbs > OL_MAX_INTEGER_BITS / 64) ||
+        !has_working_space(cell, operands, limbs))
+        return OL_REASON_MEMORY;
+    if (cell == OL_CELL_SHL && big_result)
+        return ol_integer_shift_left(operands[0]->integer, operands[1]->integer, UINT64_MAX,
+                                     result->integer);
+    return ol_cell_apply(cell, operands, result);
 }

@@ -91,5 +91,9 @@ typedef struct {
 /* The reference meaning of each cell, before any limit: NONE and the result, or why it declines.
  * A shift to more than OL_MAX_LIMBS limbs is an OVERFLOW, and is not computed. */
 OlReason ol_cell_apply(OlCell cell, const OlScalar *const *operands, OlScalar *result);
+/* The same for operands of any length: MEMORY, with nothing computed, if the result may be longer
+ * than the longest integer or GMP may not get its working space. A big result has no OVERFLOW. */
+OlReason ol_cell_apply_big(OlCell cell, const OlScalar *const *operands, bool big_result,
+                           OlScalar *result);
 
 #endif

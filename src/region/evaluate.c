@@ -1,7 +1,9 @@
-/* Runs a verified region step by step on exact values. A divisor is held as its integer. */
+/* Runs a verified region step by step on exact values. A divisor is held as its integer.
+ * A list lives in the heap, and is held as a word: its address, with a reference. */
 #include "region/evaluate.h"
 
 #include "host/words.h"
+#include "region/heap.h"
 #include "region/text.h"
 
 #include <stdlib.h>
@@ -54,10 +56,31 @@ static OlValue operand(const Frame *frame, uint32_t index)
     return frame->values[frame->step->operands[index].value];
 }
 
+static OlSlot operand_slot(const Frame *frame, uint32_t index)
+{
+    return frame->function->values.items[frame->step->operands[index].value];
+}
+
+/* A new reference to an operand. */
+static OlValue share(const Evaluator *evaluator, const Frame *frame, uint32_t index)
+{
+    if (operand_slot(frame, index).type == OL_TYPE_LIST)
+        ol_heap_retain(evaluator->run->memory, operand(frame, index).word);
+    return ol_value_retain(operand(frame, index));
+}
+
+static void drop(const Evaluator *evaluator, const Frame *frame, uint32_t value)
+{
+    OlSlot slot = frame->function->values.items[value];
+    if (slot.type == OL_TYPE_LIST)
+        ol_heap_release(evaluator->run->memory, evaluator->region, slot, frame->values[value].word);
+    ol_value_release(frame->values[value]);
+}
+
 /* Takes over the caller's reference to the value. */
 static bool assign(Evaluator *evaluator, Frame *frame, uint32_t target, OlValue value)
 {
-    ol_value_release(frame->values[target]);
+    drop(evaluator, frame, target);
     frame->values[target] = value;
     return in_range(frame->function->values.items[target].range, value) ||
            stop(evaluator, OL_STOP_ILLEGAL, "a value outside its range");
@@ -113,13 +136,15 @@ static OlReason apply(Evaluator *evaluator, const Frame *frame)
         else
             *scalars[i].integer = *ol_value_view(value, &views[i]);
     }
+    const OlRange *range = frame->function->values.items[step->result].range;
     if (!step->wraps)
-        return ol_cell_apply(step->cell, operands, &evaluator->scratch);
+        return ol_cell_apply_big(step->cell, operands, ol_range_is_big(range) && !step->limit.limbs,
+                                 &evaluator->scratch);
     mpz_ptr result = evaluator->scratch.integer;
-    uint32_t bits = ol_range_bits(frame->function->values.items[step->result].range);
+    uint32_t bits = ol_range_bits(range);
     OlReason reason = OL_REASON_NONE;
     if (step->cell != OL_CELL_SHL || mpz_sgn(scalars[1].integer) < 0)
-        reason = ol_cell_apply(step->cell, operands, &evaluator->scratch);
+        reason = ol_cell_apply_big(step->cell, operands, false, &evaluator->scratch);
     else if (mpz_cmp_ui(scalars[1].integer, bits) < 0) /* the exact result may be past any limit */
         mpz_mul_2exp(result, scalars[0].integer, mpz_get_ui(scalars[1].integer));
     else
@@ -151,9 +176,12 @@ static bool run_cell(Evaluator *evaluator, const Frame *frame)
 
 static bool run_const(Evaluator *evaluator, const Frame *frame)
 {
-    const OlRange *range = frame->function->values.items[frame->step->result].range;
-    return range ? give_integer(evaluator, range->low)
-                 : give(evaluator, ol_value_float(frame->step->real));
+    OlSlot slot = frame->function->values.items[frame->step->result];
+    if (slot.range)
+        return give_integer(evaluator,
+                            ol_range_is_big(slot.range) ? frame->step->integer : slot.range->low);
+    return give(evaluator,
+                slot.type == OL_TYPE_LIST ? ol_value_word(0) : ol_value_float(frame->step->real));
 }
 
 static bool run_pick(Evaluator *evaluator, const Frame *frame)
@@ -161,27 +189,108 @@ static bool run_pick(Evaluator *evaluator, const Frame *frame)
     OlValue index = operand(frame, 0);
     if (index.type != OL_VALUE_WORD || (uint64_t)index.word >= frame->step->operand_count - 1)
         return stop(evaluator, OL_STOP_ILLEGAL, "an index out of bounds");
-    return give(evaluator, ol_value_retain(operand(frame, 1 + index.word)));
+    return give(evaluator, share(evaluator, frame, 1 + index.word));
 }
 
-static bool run_input(Evaluator *evaluator, const OlPort *port)
+/* Gives what a port or a field holds. */
+static bool load(Evaluator *evaluator, OlSlot slot, const void *place, size_t bytes)
 {
-    const uint64_t *limbs = ol_memory_ports(evaluator->run->memory) + port->offset;
-    if (port->slot.type == OL_TYPE_FLOAT)
+    OlMemory *memory = evaluator->run->memory;
+    uint64_t limbs[OL_MAX_LIMBS];
+    limbs[0] = 0;
+    memcpy(limbs, place, bytes);
+    if (slot.type == OL_TYPE_FLOAT)
         return give(evaluator, (OlValue){.type = OL_VALUE_FLOAT, .word = (int64_t)limbs[0]});
-    ol_form_load(ol_slot_form(port->slot), limbs, evaluator->scratch.integer);
-    return give_integer(evaluator, evaluator->scratch.integer);
+    if (slot.type == OL_TYPE_LIST) {
+        ol_heap_retain(memory, limbs[0]);
+        return give(evaluator, ol_value_word((int64_t)limbs[0]));
+    }
+    mp_limb_t magnitude[OL_MAX_LIMBS];
+    mpz_t view;
+    mpz_srcptr integer = ol_range_is_big(slot.range)
+                             ? ol_heap_view_big(memory, limbs[0], view)
+                             : ol_form_view(ol_slot_form(slot), limbs, magnitude, view);
+    return integer ? give_integer(evaluator, integer)
+                   : stop(evaluator, OL_STOP_ILLEGAL, "no integer at that address");
 }
 
-static bool run_output(Evaluator *evaluator, const OlPort *port, OlValue value)
+/* Puts the step's last operand in a port or a field. */
+static bool store(Evaluator *evaluator, OlSlot slot, void *place, size_t bytes)
 {
-    uint64_t *limbs = ol_memory_ports(evaluator->run->memory) + port->offset;
+    const Frame *frame = evaluator->frame;
+    OlMemory *memory = evaluator->run->memory;
+    OlValue value = operand(frame, frame->step->operand_count - 1);
     OlIntegerView view;
-    if (port->slot.type == OL_TYPE_FLOAT)
-        memcpy(limbs, &value.real, sizeof value.real);
-    else
-        ol_form_store(ol_slot_form(port->slot), ol_value_view(value, &view), limbs);
+    uint64_t limbs[OL_MAX_LIMBS], old;
+    limbs[0] = value.word;
+    if (slot.type == OL_TYPE_LIST) {
+        ol_heap_retain(memory, limbs[0]);
+    } else if (ol_range_is_big(slot.range)) {
+        limbs[0] = ol_heap_new_big(memory, ol_value_view(value, &view));
+        if (!limbs[0])
+            return decline(evaluator, OL_REASON_MEMORY);
+    } else if (slot.range) {
+        ol_form_store(ol_slot_form(slot), ol_value_view(value, &view), limbs);
+    }
+    if (ol_slot_is_counted(slot)) {
+        memcpy(&old, place, sizeof old);
+        ol_heap_release(memory, evaluator->region, slot, old);
+    }
+    memcpy(place, limbs, bytes);
     return true;
+}
+
+static bool run_port(Evaluator *evaluator, const OlStep *step)
+{
+    const OlPort *port = &evaluator->region->ports.items[step->index];
+    uint64_t *place = ol_memory_ports(evaluator->run->memory) + port->offset;
+    size_t bytes = ol_slot_form(port->slot).limbs * sizeof *place;
+    return step->kind == OL_STEP_INPUT ? load(evaluator, port->slot, place, bytes)
+                                       : store(evaluator, port->slot, place, bytes);
+}
+
+static bool run_new_list(Evaluator *evaluator, const Frame *frame)
+{
+    uint32_t class = frame->function->values.items[frame->step->result].list;
+    uint64_t list =
+        ol_heap_new_list(evaluator->run->memory, &evaluator->region->lists.items[class], 0);
+    return list ? give(evaluator, ol_value_word((int64_t)list))
+                : decline(evaluator, OL_REASON_MEMORY);
+}
+
+static bool run_resize(Evaluator *evaluator, const OlListClass *class, uint64_t list,
+                       OlValue length)
+{
+    OlIntegerView view;
+    if (mpz_sgn(ol_value_view(length, &view)) < 0)
+        return stop(evaluator, OL_STOP_ILLEGAL, "a negative length");
+    return (length.type == OL_VALUE_WORD &&
+            ol_heap_resize_list(evaluator->run->memory, evaluator->region, class, list,
+                                length.word)) ||
+           decline(evaluator, OL_REASON_MEMORY);
+}
+
+/* A step whose first operand is a list. */
+static bool run_on_list(Evaluator *evaluator, const Frame *frame)
+{
+    const OlStep *step = frame->step;
+    const OlListClass *class = &evaluator->region->lists.items[operand_slot(frame, 0).list];
+    uint64_t list = operand(frame, 0).word, length;
+    uint8_t *elements = ol_heap_view_list(evaluator->run->memory, class, list, &length);
+    if (!elements)
+        return stop(evaluator, OL_STOP_ILLEGAL, "no list at that address");
+    if (step->kind == OL_STEP_LENGTH)
+        return give(evaluator, ol_value_word((int64_t)length));
+    OlValue index = operand(frame, 1);
+    if (step->kind == OL_STEP_RESIZE)
+        return run_resize(evaluator, class, list, index);
+    if (index.type != OL_VALUE_WORD || (uint64_t)index.word >= length)
+        return stop(evaluator, OL_STOP_ILLEGAL, "an index out of bounds");
+    OlSlot field = class->fields.items[step->index];
+    uint8_t *place =
+        elements + index.word * ol_list_stride(class) + ol_list_field_offset(class, step->index);
+    return step->kind == OL_STEP_GET ? load(evaluator, field, place, ol_list_field_bytes(field))
+                                     : store(evaluator, field, place, ol_list_field_bytes(field));
 }
 
 static bool run_fuel(Evaluator *evaluator, uint32_t units)
@@ -212,7 +321,7 @@ static bool enter_block(Evaluator *evaluator, Frame *from, uint32_t index)
         evaluator->passing_capacity = count;
     }
     for (uint32_t i = 0; i < count; i++)
-        evaluator->passing[i] = ol_value_retain(operand(from, i));
+        evaluator->passing[i] = share(evaluator, from, i);
     bool going = true;
     for (uint32_t i = 0; i < count; i++)
         going &= assign(evaluator, frame, block->parameters.items[i], evaluator->passing[i]);
@@ -241,7 +350,7 @@ static void pop_frame(Evaluator *evaluator)
 {
     Frame *frame = evaluator->frame;
     for (uint32_t i = 0; i < frame->function->values.count; i++)
-        ol_value_release(frame->values[i]);
+        drop(evaluator, frame, i);
     evaluator->frame = frame->caller;
     free(frame);
 }
@@ -253,8 +362,7 @@ static bool run_return(Evaluator *evaluator)
     if (!caller)
         return stop(evaluator, OL_STOP_RETURNED, NULL);
     for (uint32_t i = 0; i < frame->step->operand_count; i++)
-        if (!assign(evaluator, caller, caller->step->result + i,
-                    ol_value_retain(operand(frame, i))))
+        if (!assign(evaluator, caller, caller->step->result + i, share(evaluator, frame, i)))
             return false;
     pop_frame(evaluator);
     caller->step++;
@@ -272,14 +380,19 @@ static bool run_plain(Evaluator *evaluator)
     case OL_STEP_CELL:
         return run_cell(evaluator, frame);
     case OL_STEP_SELECT:
-        return give(evaluator, ol_value_retain(operand(frame, operand(frame, 0).word ? 1 : 2)));
+        return give(evaluator, share(evaluator, frame, operand(frame, 0).word ? 1 : 2));
     case OL_STEP_PICK:
         return run_pick(evaluator, frame);
     case OL_STEP_INPUT:
-        return run_input(evaluator, &evaluator->region->ports.items[step->index]);
     case OL_STEP_OUTPUT:
-        return run_output(evaluator, &evaluator->region->ports.items[step->index],
-                          operand(frame, 0));
+        return run_port(evaluator, step);
+    case OL_STEP_LIST:
+        return run_new_list(evaluator, frame);
+    case OL_STEP_LENGTH:
+    case OL_STEP_RESIZE:
+    case OL_STEP_GET:
+    case OL_STEP_SET:
+        return run_on_list(evaluator, frame);
     case OL_STEP_REQUIRE:
         return operand(frame, 0).word || decline(evaluator, step->reason);
     case OL_STEP_FUEL:

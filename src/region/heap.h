@@ -7,6 +7,11 @@
 #include "region/region.h"
 #include "support/device.h"
 
+static inline bool ol_slot_is_counted(OlSlot slot)
+{
+    return slot.type == OL_TYPE_LIST || ol_range_is_big(slot.range);
+}
+
 /* Whether the region has any big integer or list, and so needs the heap started. */
 bool ol_region_uses_heap(const OlRegion *region);
 void ol_heap_start(OlMemory *memory);
@@ -18,6 +23,11 @@ uint64_t ol_heap_new_big(OlMemory *memory, mpz_srcptr integer);
 /* The elements' bytes are zero. */
 uint64_t ol_heap_new_list(OlMemory *memory, const OlListClass *class, uint64_t length);
 void ol_heap_retain(OlMemory *memory, uint64_t address);
+/* These two trust the heap. The address is of a counted slot, and may be 0. */
+void ol_heap_release(OlMemory *memory, const OlRegion *region, OlSlot slot, uint64_t address);
+/* False if the heap is full. The new elements' bytes are zero. */
+bool ol_heap_resize_list(OlMemory *memory, const OlRegion *region, const OlListClass *class,
+                         uint64_t address, uint64_t length);
 
 /* These two check the block against the heap's bounds, and give NULL if it makes no sense. */
 mpz_srcptr ol_heap_view_big(const OlMemory *memory, uint64_t address, mpz_ptr view);

@@ -14,6 +14,7 @@ typedef struct {
     OlRegionFunction *function;
     uint32_t value_count; /* in all functions */
     mpz_ptr low, high;
+    const OlRange *everything;
 } Parser;
 
 static bool at_numbered(Parser *parser, char prefix)
@@ -32,22 +33,32 @@ static uint32_t scan_numbered(Parser *parser, char prefix, uint32_t low, uint32_
     return ol_scan_integer(&parser->scanner, low, high);
 }
 
-static void scan_bound(Parser *parser, mpz_ptr bound)
+static void scan_integer(Parser *parser, mpz_ptr integer)
 {
     OlIntegerView view;
     OlValue value = ol_scan_value(&parser->scanner);
     if (!ol_value_is_integer(value))
-        ol_scan_fail(&parser->scanner, "a range's ends are integers");
-    mpz_set(bound, ol_value_view(value, &view));
+        ol_scan_fail(&parser->scanner, "expected an integer");
+    mpz_set(integer, ol_value_view(value, &view));
+}
+
+static void scan_bound(Parser *parser, mpz_ptr bound, const char *infinity, mpz_srcptr infinite)
+{
+    if (ol_scan_accept(&parser->scanner, infinity))
+        mpz_set(bound, infinite);
+    else
+        scan_integer(parser, bound);
 }
 
 static const OlRange *scan_range(Parser *parser)
 {
     OlScanner *scanner = &parser->scanner;
+    if (ol_scan_accept(scanner, "big"))
+        return parser->everything;
     if (ol_scan_accept(scanner, "[")) {
-        scan_bound(parser, parser->low);
+        scan_bound(parser, parser->low, "-inf", parser->everything->low);
         ol_scan_expect(scanner, ",");
-        scan_bound(parser, parser->high);
+        scan_bound(parser, parser->high, "inf", parser->everything->high);
         if (mpz_cmp(parser->low, parser->high) > 0)
             ol_scan_fail(scanner, "the range is empty");
         ol_scan_expect(scanner, "]");
@@ -69,6 +80,9 @@ static OlSlot scan_slot(Parser *parser)
         return (OlSlot){.type = OL_TYPE_FLOAT};
     if (ol_scan_accept(&parser->scanner, "divisor"))
         return (OlSlot){.type = OL_TYPE_DIVISOR};
+    if (ol_scan_accept(&parser->scanner, "list"))
+        return (OlSlot){.type = OL_TYPE_LIST,
+                        .list = ol_scan_integer(&parser->scanner, 0, UINT32_MAX)};
     return (OlSlot){.type = OL_TYPE_INT, .range = scan_range(parser)};
 }
 
@@ -111,19 +125,30 @@ static void scan_kind(OlScanner *scanner, OlStep *step)
     ol_scan_fail_at(scanner, name, "expected the name of a step or a cell");
 }
 
+static void scan_constant(Parser *parser, OlStep *step, OlSlot slot)
+{
+    if (slot.type == OL_TYPE_FLOAT) {
+        OlValue value = ol_scan_value(&parser->scanner);
+        if (value.type != OL_VALUE_FLOAT)
+            ol_scan_fail(&parser->scanner, "expected a float, such as 1.0");
+        step->real = value.real;
+    } else if (ol_range_is_big(slot.range)) {
+        mpz_ptr integer = ol_arena_integer(parser->arena);
+        scan_integer(parser, integer);
+        step->integer = integer;
+    }
+}
+
 static void scan_immediates(Parser *parser, OlStep *step)
 {
     OlScanner *scanner = &parser->scanner;
     switch (step->kind) {
     case OL_STEP_CONST:
-        if (step->result != OL_NONE &&
-            parser->function->values.items[step->result].type == OL_TYPE_FLOAT) {
-            OlValue value = ol_scan_value(scanner);
-            if (value.type != OL_VALUE_FLOAT)
-                ol_scan_fail(scanner, "expected a float, such as 1.0");
-            step->real = value.real;
-        }
+        if (step->result != OL_NONE)
+            scan_constant(parser, step, parser->function->values.items[step->result]);
         break;
+    case OL_STEP_GET:
+    case OL_STEP_SET:
     case OL_STEP_INPUT:
     case OL_STEP_OUTPUT:
     case OL_STEP_FUEL:
@@ -169,7 +194,8 @@ static void parse_step(Parser *parser)
     if (ol_scan_accept(scanner, "limit")) {
         const OlRange *range = scan_range(parser);
         step.limit = ol_range_form(range);
-        if (!ol_range_within(ol_range_of_form(parser->arena, step.limit), range))
+        if (ol_range_is_big(range) ||
+            !ol_range_within(ol_range_of_form(parser->arena, step.limit), range))
             ol_scan_fail(scanner, "a limit is a whole number of limbs, such as i64 or u128");
     }
     step.wraps = ol_scan_accept(scanner, "wraps");
@@ -222,6 +248,17 @@ static void parse_port(Parser *parser)
     OL_PUSH(parser->arena, parser->region->ports, port);
 }
 
+static void parse_list_class(Parser *parser)
+{
+    OlScanner *scanner = &parser->scanner;
+    ol_scan_integer(scanner, parser->region->lists.count, parser->region->lists.count);
+    ol_scan_expect(scanner, ":");
+    OlListClass class = {0};
+    for (bool more = !ol_scan_at_line_end(scanner); more; more = ol_scan_accept(scanner, ","))
+        OL_PUSH(parser->arena, class.fields, scan_slot(parser));
+    OL_PUSH(parser->arena, parser->region->lists, class);
+}
+
 static uint32_t scan_field(OlScanner *scanner, const char *name)
 {
     ol_scan_expect(scanner, name);
@@ -254,18 +291,25 @@ static void default_ranges(OlRegionFunction *function)
 OlRegion *ol_region_parse(OlArena *arena, const char *text, size_t length)
 {
     OlRegion *region = OL_NEW(arena, OlRegion, 1);
-    Parser parser = {ol_scan_open(arena, text, length), arena, region,
-                     .low = ol_arena_integer(arena), .high = ol_arena_integer(arena)};
+    Parser parser = {ol_scan_open(arena, text, length),
+                     arena,
+                     region,
+                     .low = ol_arena_integer(arena),
+                     .high = ol_arena_integer(arena),
+                     .everything =
+                         ol_range_saturate(arena, ol_range_of_form(arena, OL_WIDEST_FORM), 1)};
     OlScanner *scanner = &parser.scanner;
     while (ol_scan_next_line(scanner)) {
         if (ol_scan_accept(scanner, "port"))
             parse_port(&parser);
+        else if (ol_scan_accept(scanner, "list"))
+            parse_list_class(&parser);
         else if (ol_scan_accept(scanner, "site"))
             parse_site(&parser);
         else if (ol_scan_accept(scanner, "function"))
             parse_function(&parser);
         else if (!parser.function)
-            ol_scan_fail(scanner, "expected 'port', 'site' or 'function'");
+            ol_scan_fail(scanner, "expected 'list', 'port', 'site' or 'function'");
         else if (at_numbered(&parser, 'b'))
             parse_block(&parser);
         else

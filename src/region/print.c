@@ -15,9 +15,22 @@ const char *ol_step_name(const OlStep *step)
     return step->kind == OL_STEP_CELL ? ol_cells[step->cell].name : ol_step_names[step->kind];
 }
 
-static void print_bound(FILE *out, mpz_srcptr bound)
+static void print_integer(FILE *out, mpz_srcptr integer)
 {
-    gmp_fprintf(out, mpz_sizeinbase(bound, 2) > 32 ? "%#Zx" : "%Zd", bound);
+    gmp_fprintf(out, mpz_sizeinbase(integer, 2) > 32 ? "%#Zx" : "%Zd", integer);
+}
+
+static bool is_infinite(mpz_srcptr end)
+{
+    return ol_range_is_big(&(OlRange){{*end}, {*end}});
+}
+
+static void print_end(FILE *out, mpz_srcptr end)
+{
+    if (is_infinite(end))
+        fputs(mpz_sgn(end) < 0 ? "-inf" : "inf", out);
+    else
+        print_integer(out, end);
 }
 
 static bool fills_its_bits(const OlRange *range)
@@ -32,13 +45,15 @@ static void print_range(FILE *out, const OlRange *range)
 {
     if (!range) {
         fputs("[]", out);
-    } else if (fills_its_bits(range)) {
+    } else if (is_infinite(range->low) && is_infinite(range->high)) {
+        fputs("big", out);
+    } else if (!ol_range_is_big(range) && fills_its_bits(range)) {
         fprintf(out, "%c%u", ol_range_is_signed(range) ? 'i' : 'u', ol_range_bits(range));
     } else {
         fputc('[', out);
-        print_bound(out, range->low);
+        print_end(out, range->low);
         fputs(", ", out);
-        print_bound(out, range->high);
+        print_end(out, range->high);
         fputc(']', out);
     }
 }
@@ -47,6 +62,8 @@ static void print_slot(FILE *out, OlSlot slot)
 {
     if (slot.type == OL_TYPE_INT)
         print_range(out, slot.range);
+    else if (slot.type == OL_TYPE_LIST)
+        fprintf(out, "list %u", slot.list);
     else
         fputs(slot.type == OL_TYPE_FLOAT ? "float" : "divisor", out);
 }
@@ -65,8 +82,13 @@ static void print_immediates(FILE *out, const OlRegionFunction *function, const 
         if (function->values.items[step->result].type == OL_TYPE_FLOAT) {
             fputc(' ', out);
             ol_value_print(out, ol_value_float(step->real));
+        } else if (step->integer && ol_range_is_big(function->values.items[step->result].range)) {
+            fputc(' ', out);
+            print_integer(out, step->integer);
         }
         break;
+    case OL_STEP_GET:
+    case OL_STEP_SET:
     case OL_STEP_INPUT:
     case OL_STEP_OUTPUT:
     case OL_STEP_FUEL:
@@ -140,6 +162,14 @@ static void print_function(FILE *out, const OlRegion *region, uint32_t index)
 
 void ol_region_print(FILE *out, const OlRegion *region)
 {
+    for (uint32_t i = 0; i < region->lists.count; i++) {
+        fprintf(out, "list %u:", i);
+        OL_EACH(field, region->lists.items[i].fields) {
+            fputs(field == region->lists.items[i].fields.items ? " " : ", ", out);
+            print_slot(out, *field);
+        }
+        fputc('\n', out);
+    }
     for (uint32_t i = 0; i < region->ports.count; i++) {
         fprintf(out, "port %u: ", i);
         print_slot(out, region->ports.items[i].slot);

@@ -24,19 +24,15 @@ typedef struct {
 static const struct {
     uint32_t operands, results;
 } shapes[OL_STEP_COUNT] = {
-    [OL_STEP_CONST] = {0, 1},
-    [OL_STEP_CELL] = {OL_NONE, 1},
-    [OL_STEP_SELECT] = {3, 1},
-    [OL_STEP_PICK] = {OL_NONE, 1},
-    [OL_STEP_INPUT] = {0, 1},
-    [OL_STEP_OUTPUT] = {1, 0},
-    [OL_STEP_CALL] = {OL_NONE, OL_NONE},
-    [OL_STEP_REQUIRE] = {1, 0},
-    [OL_STEP_FUEL] = {0, 0},
-    [OL_STEP_JUMP] = {OL_NONE, 0},
-    [OL_STEP_BRANCH] = {1, 0},
-    [OL_STEP_RETURN] = {OL_NONE, 0},
-    [OL_STEP_DECLINE] = {0, 0},
+    [OL_STEP_CONST] = {0, 1},        [OL_STEP_CELL] = {OL_NONE, 1},
+    [OL_STEP_SELECT] = {3, 1},       [OL_STEP_PICK] = {OL_NONE, 1},
+    [OL_STEP_INPUT] = {0, 1},        [OL_STEP_OUTPUT] = {1, 0},
+    [OL_STEP_LIST] = {0, 1},         [OL_STEP_LENGTH] = {1, 1},
+    [OL_STEP_RESIZE] = {2, 0},       [OL_STEP_GET] = {2, 1},
+    [OL_STEP_SET] = {3, 0},          [OL_STEP_CALL] = {OL_NONE, OL_NONE},
+    [OL_STEP_REQUIRE] = {1, 0},      [OL_STEP_FUEL] = {0, 0},
+    [OL_STEP_JUMP] = {OL_NONE, 0},   [OL_STEP_BRANCH] = {1, 0},
+    [OL_STEP_RETURN] = {OL_NONE, 0}, [OL_STEP_DECLINE] = {0, 0},
 };
 
 static const bool ends_block[OL_STEP_COUNT] = {
@@ -65,11 +61,14 @@ static _Noreturn OL_PRINTF(2) void fail(const Verifier *verifier, const char *fo
 
 static void check_slot(const Verifier *verifier, OlSlot slot)
 {
-    if (slot.type != OL_TYPE_INT && slot.type != OL_TYPE_FLOAT && slot.type != OL_TYPE_DIVISOR)
+    if (slot.type != OL_TYPE_INT && slot.type != OL_TYPE_FLOAT && slot.type != OL_TYPE_DIVISOR &&
+        slot.type != OL_TYPE_LIST)
         fail(verifier, "no such type");
+    if (slot.type == OL_TYPE_LIST && slot.list >= verifier->region->lists.count)
+        fail(verifier, "there is no list class %u", slot.list);
     if ((slot.type == OL_TYPE_INT) != (slot.range != NULL))
         fail(verifier, "an integer has a range, and nothing else does");
-    if (slot.range && ol_range_bits(slot.range) > 64 * OL_MAX_LIMBS)
+    if (slot.range && !ol_range_is_big(slot.range) && ol_range_bits(slot.range) > 64 * OL_MAX_LIMBS)
         fail(verifier, "a range of more than %d limbs", OL_MAX_LIMBS);
 }
 
@@ -134,7 +133,7 @@ static void check_use(const Verifier *verifier, OlOperand use)
             : !ol_graph_dominates(verifier->graph, definition.block, here.block))
         fail(verifier, "v%u's definition does not dominate this use", use.value);
     OlSlot slot = slot_of(verifier, use.value);
-    check_slot(verifier, (OlSlot){.type = slot.type, .range = use.range});
+    check_slot(verifier, (OlSlot){slot.type, use.range, slot.list});
     if (!ol_range_within(use.range, slot.range))
         fail(verifier, "v%u is used with a range beyond its own", use.value);
 }
@@ -145,10 +144,17 @@ static void check_type(const Verifier *verifier, uint32_t value, OlType type)
         fail(verifier, "v%u has the wrong type", value);
 }
 
+static void check_like(const Verifier *verifier, uint32_t value, OlSlot slot)
+{
+    check_type(verifier, value, slot.type);
+    if (slot.type == OL_TYPE_LIST && slot_of(verifier, value).list != slot.list)
+        fail(verifier, "v%u is a list of the wrong class", value);
+}
+
 /* An operand that goes to a parameter, a port or a result. */
 static void check_passed(const Verifier *verifier, OlOperand operand, OlSlot destination)
 {
-    check_type(verifier, operand.value, destination.type);
+    check_like(verifier, operand.value, destination);
     if (!ol_range_within(operand.range, destination.range))
         fail(verifier, "v%u's range does not fit where it goes", operand.value);
 }
@@ -156,7 +162,7 @@ static void check_passed(const Verifier *verifier, OlOperand operand, OlSlot des
 /* A value that comes from a port or a callee. */
 static void check_received(const Verifier *verifier, uint32_t value, OlSlot source)
 {
-    check_type(verifier, value, source.type);
+    check_like(verifier, value, source);
     if (!ol_range_within(source.range, slot_of(verifier, value).range))
         fail(verifier, "v%u's range does not hold all that it may receive", value);
 }
@@ -203,7 +209,8 @@ static void check_wraps(const Verifier *verifier, const OlStep *step)
     if (!may_wrap[step->cell] || step->limit.limbs)
         fail(verifier, "this %s cannot wrap", ol_step_name(step));
     const OlRange *range = slot_of(verifier, step->result).range;
-    if (mpz_sgn(range->low) != 0 || mpz_popcount(range->high) != 64ul * ol_range_form(range).limbs)
+    if (ol_range_is_big(range) || mpz_sgn(range->low) != 0 ||
+        mpz_popcount(range->high) != 64ul * ol_range_form(range).limbs)
         fail(verifier, "v%u wraps, so its range must be all of an unsigned form", step->result);
 }
 
@@ -234,7 +241,7 @@ static void check_choice(const Verifier *verifier, const OlStep *step)
         check_condition(verifier, step->operands[0]);
     check_type(verifier, step->operands[0].value, OL_TYPE_INT);
     for (uint32_t i = 1; i < step->operand_count; i++)
-        check_type(verifier, step->operands[i].value, slot_of(verifier, step->result).type);
+        check_like(verifier, step->operands[i].value, slot_of(verifier, step->result));
 }
 
 static OlSlot port_slot(const Verifier *verifier, const OlStep *step)
@@ -242,6 +249,33 @@ static OlSlot port_slot(const Verifier *verifier, const OlStep *step)
     if (step->index >= verifier->region->ports.count)
         fail(verifier, "there is no port %u", step->index);
     return verifier->region->ports.items[step->index].slot;
+}
+
+static void check_constant(const Verifier *verifier, const OlStep *step)
+{
+    OlSlot slot = slot_of(verifier, step->result);
+    bool is_one = slot.range ? ol_range_is_constant(slot.range) : slot.type != OL_TYPE_DIVISOR;
+    if (ol_range_is_big(slot.range))
+        is_one = step->integer && ol_range_holds(slot.range, step->integer);
+    if (!is_one)
+        fail(verifier, "v%u is not one number", step->result);
+}
+
+static void check_list_step(const Verifier *verifier, const OlStep *step)
+{
+    uint32_t list = step->operands[0].value;
+    check_type(verifier, list, OL_TYPE_LIST);
+    check_type(verifier, step->kind == OL_STEP_LENGTH ? step->result : step->operands[1].value,
+               OL_TYPE_INT);
+    if (step->kind != OL_STEP_GET && step->kind != OL_STEP_SET)
+        return;
+    const OlListClass *class = &verifier->region->lists.items[slot_of(verifier, list).list];
+    if (step->index >= class->fields.count)
+        fail(verifier, "v%u's elements have no field %u", list, step->index);
+    if (step->kind == OL_STEP_GET)
+        check_received(verifier, step->result, class->fields.items[step->index]);
+    else
+        check_passed(verifier, step->operands[2], class->fields.items[step->index]);
 }
 
 static void check_call(const Verifier *verifier, const OlStep *step)
@@ -273,12 +307,18 @@ static void check_step(const Verifier *verifier, const OlStep *step)
     if (step->kind != OL_STEP_CELL && (step->limit.limbs || step->wraps))
         fail(verifier, "only a cell wraps or has a limit");
     switch (step->kind) {
-    case OL_STEP_CONST: {
-        OlSlot slot = slot_of(verifier, step->result);
-        if (slot.range ? !ol_range_is_constant(slot.range) : slot.type != OL_TYPE_FLOAT)
-            fail(verifier, "v%u is not one number", step->result);
+    case OL_STEP_CONST:
+        check_constant(verifier, step);
         break;
-    }
+    case OL_STEP_LIST:
+        check_type(verifier, step->result, OL_TYPE_LIST);
+        break;
+    case OL_STEP_LENGTH:
+    case OL_STEP_RESIZE:
+    case OL_STEP_GET:
+    case OL_STEP_SET:
+        check_list_step(verifier, step);
+        break;
     case OL_STEP_CELL:
         check_cell(verifier, step);
         break;
@@ -354,12 +394,35 @@ static void check_function(Verifier *verifier)
     }
 }
 
+/* In a graph of the classes under one root, a class that holds itself makes a back edge. */
+static void check_list_classes(const Verifier *verifier)
+{
+    const OlRegion *region = verifier->region;
+    OlGraph *graph = ol_graph_new(verifier->arena, 1 + region->lists.count);
+    for (uint32_t i = 0; i < region->lists.count; i++) {
+        ol_graph_add_edge(verifier->arena, graph, 0, 1 + i);
+        OL_EACH(field, region->lists.items[i].fields) {
+            check_slot(verifier, *field);
+            if (field->type == OL_TYPE_DIVISOR)
+                fail(verifier, "list class %u holds a divisor", i);
+            if (field->type == OL_TYPE_LIST)
+                ol_graph_add_edge(verifier->arena, graph, 1 + i, 1 + field->list);
+        }
+    }
+    ol_graph_analyse(verifier->arena, graph);
+    for (uint32_t i = 0; i < region->lists.count; i++)
+        OL_EACH(held, graph->nodes[1 + i].successors)
+            if (ol_graph_is_back_edge(graph, 1 + i, *held))
+                fail(verifier, "list class %u holds itself", i);
+}
+
 void ol_region_verify(OlArena *arena, const OlRegion *region)
 {
     const Verifier outside = {arena, region, .place = {OL_NONE, 0}};
     uint32_t count = region->functions.count;
     if (count == 0)
         fail(&outside, "there is no entry function");
+    check_list_classes(&outside);
     OL_EACH(port, region->ports) {
         check_slot(&outside, port->slot);
         uint64_t end = (uint64_t)port->offset + ol_slot_form(port->slot).limbs;
