@@ -1,7 +1,10 @@
 /* From a region to lane IR: blocks, ports and calls here, and each cell through its routine. */
 #include "lanes/lower.h"
 
-#include "lanes/divide.h"
+#include "lanes/big/lists.h"
+#include "lanes/big/ownership.h"
+#include "lanes/big/slots.h"
+#include "region/heap.h"
 
 enum {
     MOST_FUEL = (1 << 15) - 1, /* that one instruction spends */
@@ -51,85 +54,75 @@ static OlRoutine *const routines[OL_CELL_COUNT] = {
     [OL_CELL_FNE] = ol_routine_float_compare,
 };
 
-typedef struct {
-    OlNumber number;
-    bool worked_out;          /* ahead of its step, by a division that gave both parts */
-    const OlDivisor *divisor; /* of a RECIPROCAL, if it pays */
-    uint32_t bits_used;       /* the most that a use looks at; of a divisor, the longest dividend */
-    uint32_t uses;
-    /* Of an exact product with one use. Should that use do the rows itself, these go unused. */
-    const OlNumber *factors;
-    const OlBlock *block; /* where such a product is made */
-} Value;
+/* For cells with a big operand or result. The host works out those that are missing. */
+static OlBigRoutine *const big_routines[OL_CELL_COUNT] = {
+    [OL_CELL_NARROW] = ol_big_narrow,
+    [OL_CELL_ADD] = ol_big_add,
+    [OL_CELL_SUB] = ol_big_add,
+    [OL_CELL_SHL] = ol_big_shift,
+    [OL_CELL_SHR] = ol_big_shift,
+    [OL_CELL_AND] = ol_big_bitwise,
+    [OL_CELL_OR] = ol_big_bitwise,
+    [OL_CELL_XOR] = ol_big_bitwise,
+    [OL_CELL_ABS] = ol_big_abs,
+    [OL_CELL_LT] = ol_big_compare,
+    [OL_CELL_LE] = ol_big_compare,
+    [OL_CELL_EQ] = ol_big_compare,
+    [OL_CELL_NE] = ol_big_compare,
+    [OL_CELL_BIT_LENGTH] = ol_big_bit_length,
+    [OL_CELL_BIT_COUNT] = ol_big_bit_count,
+};
 
-typedef struct {
-    OlLaneBuilder *b;
-    const OlRegion *region;
-    const OlRegionFunction *function;
-    Value *values;
-} Lowering;
-
-static OlLaneType type_of(const OlLaneBuilder *b, OlSlot slot)
+/* A float, or an integer whose range at this use is bounded. */
+static OlNumber operand(const OlLowering *l, const OlStep *step, uint32_t i)
 {
-    return slot.range ? OL_WORDS_TYPE(ol_range_length(b, slot.range)) : OL_FLOAT_TYPE;
+    const OlOperand *use = &step->operands[i];
+    return use->range ? ol_big_operand(l, use).number : l->values[use->value].number;
 }
 
-static OlSlot slot_of(const Lowering *l, uint32_t value)
-{
-    return l->function->values.items[value];
-}
-
-static OlNumber as(const Lowering *l, OlNumber x, const OlRange *range)
-{
-    return range ? ol_number_as(l->b, x, range) : x;
-}
-
-static OlNumber operand(const Lowering *l, const OlStep *step, uint32_t i)
-{
-    return as(l, l->values[step->operands[i].value].number, step->operands[i].range);
-}
-
-static OlLaneTest condition(const Lowering *l, const OlStep *step)
+static OlLaneTest condition(const OlLowering *l, const OlStep *step)
 {
     return ol_lane_negated(ol_number_is_zero(l->b, operand(l, step, 0)));
 }
 
-static void define(const Lowering *l, uint32_t value, OlLane lane)
-{
-    l->values[value].number = (OlNumber){lane, slot_of(l, value).range};
-}
-
 /* Cells */
 
-static uint32_t bits_used_by(const OlStep *step, uint32_t i)
+static bool is_mask(const OlRange *range)
+{
+    return !ol_range_is_signed(range) && !ol_range_is_big(range);
+}
+
+static uint32_t bits_used_by(const OlLowering *l, const OlStep *step, uint32_t i)
 {
     if (step->kind != OL_STEP_CELL)
         return OL_NONE;
     if (i == 2 && (step->cell == OL_CELL_FLOORDIV || step->cell == OL_CELL_MOD))
-        return ol_range_bits(step->operands[0].range);
-    if (step->cell == OL_CELL_AND && !ol_range_is_signed(step->operands[1 - i].range))
+        return ol_cell_is_big(l->function, step) ? 0 : ol_range_bits(step->operands[0].range);
+    if (step->cell == OL_CELL_AND && is_mask(step->operands[1 - i].range))
         return ol_range_bits(step->operands[1 - i].range);
     return OL_NONE;
 }
 
-static void measure_uses(const Lowering *l)
+static void measure_uses(const OlLowering *l)
 {
     OL_EACH(block, l->function->blocks) {
         OL_EACH(step, block->steps) {
+            if (step->result != OL_NONE)
+                l->values[step->result].step = step;
             for (uint32_t i = 0; i < step->operand_count; i++) {
-                Value *value = &l->values[step->operands[i].value];
-                value->bits_used = OL_MAX(value->bits_used, bits_used_by(step, i));
+                OlValueLowering *value = &l->values[step->operands[i].value];
+                value->bits_used = OL_MAX(value->bits_used, bits_used_by(l, step, i));
                 value->uses++;
             }
         }
     }
 }
 
-static OlCellUse use_of(const Lowering *l, const OlStep *step)
+static OlCellUse use_of(const OlLowering *l, const OlStep *step)
 {
     OlCellUse use = {.cell = step->cell,
                      .site = step->site,
-                     .range = slot_of(l, step->result).range,
+                     .range = ol_lowering_slot(l, step->result).range,
                      .limit = step->limit,
                      .bits_used = OL_MAX(l->values[step->result].bits_used, 1)};
     for (uint32_t i = 0; ol_cells[step->cell].operands[i]; i++)
@@ -150,12 +143,12 @@ static bool same_operand(const OlOperand *a, const OlOperand *b)
 }
 
 /* A later step of the block that wants the other part of this division, or NULL. */
-static const OlStep *partner_of(const OlBlock *block, const OlStep *step)
+static const OlStep *partner_of(const OlLowering *l, const OlBlock *block, const OlStep *step)
 {
     OlCell other = gives_quotient(step->cell) ? step->cell + 1 : step->cell - 1;
     for (const OlStep *later = step + 1;
          later < ol_block_end(block) && later <= step + PARTNER_DISTANCE; later++) {
-        if (later->kind == OL_STEP_CELL && later->cell == other &&
+        if (later->kind == OL_STEP_CELL && later->cell == other && !ol_cell_is_big(l->function, later) &&
             same_operand(&step->operands[0], &later->operands[0]) &&
             same_operand(&step->operands[1], &later->operands[1]))
             return later;
@@ -164,7 +157,7 @@ static const OlStep *partner_of(const OlBlock *block, const OlStep *step)
 }
 
 /* The partner's part is exact: its limit and its range hold only once its own step is reached. */
-static OlCellUse early_use(const Lowering *l, const OlCellUse *use, const OlStep *partner)
+static OlCellUse early_use(const OlLowering *l, const OlCellUse *use, const OlStep *partner)
 {
     OlArena *arena = l->b->arena;
     const OlRange *x = use->in[0].range, *m = use->in[1].range;
@@ -176,16 +169,16 @@ static OlCellUse early_use(const Lowering *l, const OlCellUse *use, const OlStep
     return early;
 }
 
-static void lower_division(const Lowering *l, const OlBlock *block, const OlStep *step)
+static void lower_division(const OlLowering *l, const OlBlock *block, const OlStep *step)
 {
     OlCellUse use = use_of(l, step), other;
-    Value *value = &l->values[step->result];
+    OlValueLowering *value = &l->values[step->result];
     if (value->worked_out) {
         value->number = ol_use_result(l->b, &use, value->number);
         return;
     }
     bool floors = step->cell == OL_CELL_FLOORDIV || step->cell == OL_CELL_MOD;
-    const OlStep *partner = floors ? partner_of(block, step) : NULL;
+    const OlStep *partner = floors ? partner_of(l, block, step) : NULL;
     if (partner)
         other = early_use(l, &use, partner);
     if (partner && (!other.range || ol_range_form(other.range).limbs > OL_MAX_LIMBS))
@@ -204,10 +197,10 @@ static void lower_division(const Lowering *l, const OlBlock *block, const OlStep
 }
 
 /* Only within a block, so that a product is never drawn into a loop. */
-static void pass_factors(const Lowering *l, const OlBlock *block, const OlStep *step,
+static void pass_factors(const OlLowering *l, const OlBlock *block, const OlStep *step,
                          OlCellUse *use)
 {
-    Value *value = &l->values[step->result];
+    OlValueLowering *value = &l->values[step->result];
     if (step->cell == OL_CELL_MUL && value->uses == 1 && !step->limit.limbs && !step->wraps &&
         ol_range_form(ol_bounds_product(l->b->arena, use->in[0].range, use->in[1].range)).limbs <=
             OL_MAX_LIMBS) {
@@ -215,15 +208,46 @@ static void pass_factors(const Lowering *l, const OlBlock *block, const OlStep *
         value->block = block;
     }
     for (uint32_t i = 0; i < 2 && (step->cell == OL_CELL_ADD || step->cell == OL_CELL_SUB); i++) {
-        const Value *term = &l->values[step->operands[i].value];
+        const OlValueLowering *term = &l->values[step->operands[i].value];
         use->factors[i] = term->block == block ? term->factors : NULL;
     }
 }
 
-static void lower_cell(const Lowering *l, const OlBlock *block, const OlStep *step)
+/* A cell that wraps needs only the low limbs of big operands, and only the order of a big count. */
+static void lower_wrapping(const OlLowering *l, const OlStep *step)
 {
-    Value *value = &l->values[step->result];
-    if (step->cell == OL_CELL_RECIPROCAL) {
+    const OlRange *range = ol_lowering_slot(l, step->result).range;
+    OlCellUse use = {.cell = step->cell, .site = step->site, .range = range, .bits_used = OL_NONE};
+    for (uint32_t i = 0; i < 2; i++) {
+        OlBig x = ol_big_operand(l, &step->operands[i]);
+        if (ol_big_is_number(x))
+            use.in[i] = x.number;
+        else if (step->cell == OL_CELL_SHL && i == 1)
+            use.in[i] = ol_block_to_stand_in(l->b, x.block, ol_number_is_signed(x.number));
+        else
+            use.in[i] = ol_big_as(l, x, range);
+    }
+    l->values[step->result].number = routines[step->cell](l->b, &use);
+}
+
+static void lower_big_cell(const OlLowering *l, const OlStep *step)
+{
+    if (step->wraps)
+        lower_wrapping(l, step);
+    else if (big_routines[step->cell])
+        big_routines[step->cell](l, step);
+    else if (step->cell != OL_CELL_RECIPROCAL)
+        ol_big_service(l, step);
+}
+
+static void lower_cell(const OlLowering *l, const OlBlock *block, const OlStep *step)
+{
+    OlValueLowering *value = &l->values[step->result];
+    if (value->absorbed)
+        return;
+    if (ol_cell_is_big(l->function, step)) {
+        lower_big_cell(l, step);
+    } else if (step->cell == OL_CELL_RECIPROCAL) {
         value->divisor =
             ol_prepare_divisor(l->b, operand(l, step, 0), ol_words_for(l->b, value->bits_used));
     } else if (routines[step->cell]) {
@@ -235,140 +259,155 @@ static void lower_cell(const Lowering *l, const OlBlock *block, const OlStep *st
     }
 }
 
-/* Other steps */
+/* Choices */
 
-/* An operand of a SELECT or a PICK, which may lie outside the result's range unless it is chosen.
- */
-static OlLane choice(const Lowering *l, const OlStep *step, uint32_t i)
+static bool tabulate_one(const OlLowering *l, const OlOperand *item, OlSlot slot, uint64_t *limbs)
 {
-    return as(l, operand(l, step, i), slot_of(l, step->result).range).words;
+    if (slot.type == OL_TYPE_FLOAT) {
+        const uint64_t *real = ol_lane_known(l->b, l->values[item->value].number.words);
+        *limbs = real ? *real : 0;
+        return real != NULL;
+    }
+    mpz_srcptr integer = ol_operand_constant(l, item);
+    if (integer && ol_slot_is_counted(slot))
+        *limbs = ol_constant_offset(l, integer);
+    else if (integer)
+        ol_form_store(ol_slot_form(slot), integer, limbs);
+    return integer != NULL;
 }
 
 /* The choices in the constants, a whole number of limbs each, if they are all known. */
-static bool tabulate(const Lowering *l, const OlStep *step, OlForm form, OlLanePlace *table)
+static bool tabulate(const OlLowering *l, const OlStep *step, OlLanePlace *table)
 {
-    uint32_t count = step->operand_count - 1;
-    uint64_t *limbs = OL_NEW(l->b->arena, uint64_t, count * form.limbs);
-    for (uint32_t i = 0; i < count; i++) {
-        const OlOperand *item = &step->operands[1 + i];
-        const uint64_t *real =
-            item->range ? NULL : ol_lane_known(l->b, l->values[item->value].number.words);
-        if (real)
-            limbs[i] = *real;
-        else if (item->range && ol_range_is_constant(item->range))
-            ol_form_store(form, item->range->low, limbs + i * form.limbs);
-        else
+    OlSlot slot = ol_lowering_slot(l, step->result);
+    uint32_t count = step->operand_count - 1, each = ol_slot_form(slot).limbs;
+    uint64_t *limbs = OL_NEW(l->b->arena, uint64_t, count * each);
+    for (uint32_t i = 0; i < count; i++)
+        if (!tabulate_one(l, &step->operands[1 + i], slot, limbs + i * each))
             return false;
-    }
-    *table = ol_lane_table(l->b, limbs, count * form.limbs);
+    *table = ol_lane_table(l->b, limbs, count * each);
     return true;
 }
 
-static OlLane lower_pick(const Lowering *l, const OlStep *step)
+/* An operand of a SELECT or a PICK may lie outside the result's range unless it is chosen. */
+static OlLane choice(const OlLowering *l, const OlStep *step, uint32_t i)
+{
+    return ol_borrow(l, &step->operands[i], ol_lowering_slot(l, step->result));
+}
+
+static OlLane pick(const OlLowering *l, const OlStep *step)
 {
     OlLaneBuilder *b = l->b;
-    OlSlot slot = slot_of(l, step->result);
+    OlSlot slot = ol_lowering_slot(l, step->result);
     uint32_t count = step->operand_count - 1,
              stride = ol_words_for(b, 64 * ol_slot_form(slot).limbs);
-    OlLane index = ol_number_to_index(b, operand(l, step, 0));
+    OlLane index = ol_big_to_index(l, &step->operands[0]);
     OlLanePlace table;
-    if (!tabulate(l, step, ol_slot_form(slot), &table)) {
-        if (count <= MOST_PICK_SELECTS) {
-            OlLane picked = choice(l, step, 1);
-            for (uint32_t i = 1; i < count; i++)
-                picked = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, index, i),
-                                        choice(l, step, 1 + i), picked);
-            return picked;
-        }
+    bool known = tabulate(l, step, &table);
+    if (!known && count <= MOST_PICK_SELECTS) {
+        OlLane picked = choice(l, step, 1);
+        for (uint32_t i = 1; i < count; i++)
+            picked = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, index, i),
+                                    choice(l, step, 1 + i), picked);
+        return picked;
+    }
+    if (!known) {
         table = ol_lane_scratch(b, count * stride);
         for (uint32_t i = 0; i < count; i++)
             ol_lane_store(b, ol_lane_offset(b, table, i * stride), choice(l, step, 1 + i));
     }
     index = ol_lane_binary_with(b, OL_LANE_MUL, index, stride);
-    return ol_lane_load(b, ol_lane_indexed(b, table, index), type_of(b, slot));
+    OlLane picked = ol_lane_load(b, ol_lane_indexed(b, table, index), ol_slot_type(b, slot));
+    return known && ol_slot_is_counted(slot) ? ol_constant_at(b, picked) : picked;
 }
 
-static OlLanePlace place_of(const OlPort *port)
+static OlLane select_one(const OlLowering *l, const OlStep *step)
 {
-    return ol_lane_place(OL_AREA_PORTS, port->offset * sizeof(uint64_t));
+    OlLane yes = choice(l, step, 1), no = choice(l, step, 2);
+    return ol_lane_select(l->b, condition(l, step), yes, no);
 }
 
-static void lower_input(const Lowering *l, const OlStep *step)
+static void lower_choice(const OlLowering *l, const OlStep *step)
+{
+    OlLane chosen = step->kind == OL_STEP_PICK ? pick(l, step) : select_one(l, step);
+    if (ol_slot_is_counted(ol_lowering_slot(l, step->result)))
+        ol_block_retain(l->b, chosen);
+    ol_lowering_define(l, step->result, chosen);
+}
+
+/* Other steps */
+
+static void lower_port(const OlLowering *l, const OlStep *step)
 {
     const OlPort *port = &l->region->ports.items[step->index];
-    OlNumber x = {ol_lane_load(l->b, place_of(port), type_of(l->b, port->slot)), port->slot.range};
-    define(l, step->result, as(l, x, slot_of(l, step->result).range).words);
-}
-
-static void lower_output(const Lowering *l, const OlStep *step)
-{
-    const OlPort *port = &l->region->ports.items[step->index];
-    OlNumber x = operand(l, step, 0);
-    uint32_t length = ol_words_for(l->b, 64 * ol_slot_form(port->slot).limbs);
-    ol_lane_store(l->b, place_of(port), x.range ? ol_number_words(l->b, x, 0, length) : x.words);
+    OlLanePlace place = ol_lane_place(OL_AREA_PORTS, port->offset * sizeof(uint64_t));
+    if (step->kind == OL_STEP_INPUT)
+        ol_load_slot(l, step->result, port->slot, place);
+    else
+        ol_store_slot(l, &step->operands[0], port->slot, place);
 }
 
 /* A step's operands, as the parameters of a block of a function take them. */
-static OlLane *arguments(const Lowering *l, const OlStep *step, const OlRegionFunction *function,
+static OlLane *arguments(const OlLowering *l, const OlStep *step, const OlRegionFunction *function,
                          uint32_t block)
 {
     const OlIndexVec *parameters = &function->blocks.items[block].parameters;
     OlLane *lanes = OL_NEW(l->b->arena, OlLane, step->operand_count);
     for (uint32_t i = 0; i < step->operand_count; i++)
-        lanes[i] =
-            as(l, operand(l, step, i), function->values.items[parameters->items[i]].range).words;
+        lanes[i] = ol_take(l, &step->operands[i], function->values.items[parameters->items[i]]);
+    ol_release_dying(l);
     return lanes;
 }
 
-static void lower_call(const Lowering *l, const OlStep *step)
+static void lower_call(const OlLowering *l, const OlStep *step)
 {
     const OlRegionFunction *callee = l->region->functions.items[step->index];
     OlLane *results = OL_NEW(l->b->arena, OlLane, callee->results.count);
     ol_lane_call(l->b, step->index, arguments(l, step, callee, 0), step->operand_count, results);
-    for (uint32_t i = 0; i < callee->results.count; i++) {
-        OlNumber result = {results[i], callee->results.items[i].range};
-        define(l, step->result + i, as(l, result, slot_of(l, step->result + i).range).words);
-    }
+    for (uint32_t i = 0; i < callee->results.count; i++)
+        ol_receive(l, step->result + i, callee->results.items[i], results[i]);
 }
 
-static void lower_return(const Lowering *l, const OlStep *step)
+static void lower_return(const OlLowering *l, const OlStep *step)
 {
     OlLane *lanes = OL_NEW(l->b->arena, OlLane, step->operand_count);
     for (uint32_t i = 0; i < step->operand_count; i++)
-        lanes[i] = as(l, operand(l, step, i), l->function->results.items[i].range).words;
+        lanes[i] = ol_take(l, &step->operands[i], l->function->results.items[i]);
+    ol_release_dying(l);
     ol_lane_return(l->b, lanes, step->operand_count);
 }
 
-static void lower_constant(const Lowering *l, const OlStep *step)
+static OlLane constant(const OlLowering *l, const OlStep *step)
 {
-    const OlRange *range = slot_of(l, step->result).range;
-    define(l, step->result,
-           range ? ol_number_constant(l->b, range->low).words : ol_lane_float(l->b, step->real));
-}
-
-static void lower_select(const Lowering *l, const OlStep *step)
-{
-    OlLane yes = choice(l, step, 1), no = choice(l, step, 2);
-    define(l, step->result, ol_lane_select(l->b, condition(l, step), yes, no));
+    OlSlot slot = ol_lowering_slot(l, step->result);
+    if (slot.type == OL_TYPE_LIST)
+        return ol_lane_index(l->b, OL_HEAP_NOTHING);
+    if (ol_range_is_big(slot.range))
+        return ol_constant_block(l, step->integer);
+    return slot.range ? ol_number_constant(l->b, slot.range->low).words : ol_lane_float(l->b, step->real);
 }
 
 /* Lane blocks have the numbers of the region's, and those that routines add come after them. */
-static void lower_step(const Lowering *l, const OlBlock *block, const OlStep *step)
+static void lower_step(const OlLowering *l, const OlBlock *block, const OlStep *step)
 {
     OlLaneBuilder *b = l->b;
     switch (step->kind) {
     case OL_STEP_CONST:
-        return lower_constant(l, step);
+        return ol_lowering_define(l, step->result, constant(l, step));
     case OL_STEP_CELL:
         return lower_cell(l, block, step);
     case OL_STEP_SELECT:
-        return lower_select(l, step);
     case OL_STEP_PICK:
-        return define(l, step->result, lower_pick(l, step));
+        return lower_choice(l, step);
     case OL_STEP_INPUT:
-        return lower_input(l, step);
     case OL_STEP_OUTPUT:
-        return lower_output(l, step);
+        return lower_port(l, step);
+    case OL_STEP_LIST:
+    case OL_STEP_LENGTH:
+    case OL_STEP_RESIZE:
+    case OL_STEP_GET:
+    case OL_STEP_SET:
+        return ol_lower_list_step(l, step);
     case OL_STEP_CALL:
         return lower_call(l, step);
     case OL_STEP_REQUIRE:
@@ -391,34 +430,39 @@ static void lower_step(const Lowering *l, const OlBlock *block, const OlStep *st
 
 /* Functions */
 
-static Lowering declare_function(OlArena *arena, OlLaneProgram *program, const OlRegion *region,
-                                 const OlRegionFunction *function)
+static void declare_function(OlLowering *l)
 {
-    Lowering l = {ol_lane_begin(arena, program, function->name), region, function,
-                  OL_NEW(arena, Value, function->values.count)};
+    const OlRegionFunction *function = l->function;
+    l->values = OL_NEW(l->b->arena, OlValueLowering, function->values.count);
+    for (uint32_t value = 0; value < function->values.count; value++)
+        l->values[value].counted = ol_slot_is_counted(ol_lowering_slot(l, value));
     OL_EACH(result, function->results)
-        ol_lane_declare_result(l.b, type_of(l.b, *result));
+        ol_lane_declare_result(l->b, ol_slot_type(l->b, *result));
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         const OlBlock *block = &function->blocks.items[i];
         if (i > 0)
-            ol_lane_block(l.b, ol_block_end(block)->kind == OL_STEP_DECLINE);
+            ol_lane_block(l->b, ol_block_end(block)->kind == OL_STEP_DECLINE);
         OL_EACH(value, block->parameters)
-            define(&l, *value, ol_lane_parameter(l.b, i, type_of(l.b, slot_of(&l, *value))));
+            ol_lowering_define(l, *value, ol_lane_parameter(l->b, i, ol_slot_type(l->b, ol_lowering_slot(l, *value))));
     }
-    return l;
 }
 
-static void lower_function(const Lowering *l)
+/* The region's block 0 goes in the lane block first. */
+static void lower_function(OlLowering *l, uint32_t first)
 {
-    measure_uses(l);
     const OlGraph *graph = ol_region_graph(l->b->arena, l->function);
+    measure_uses(l);
+    l->ownership = ol_ownership(l, graph);
     OL_EACH(index, graph->order) {
         const OlBlock *block = &l->function->blocks.items[*index];
-        ol_lane_enter(l->b, *index);
+        ol_lane_enter(l->b, *index ? *index : first);
+        l->b->origin = OL_CELL_COUNT;
+        ol_ownership_enter(l, *index);
         OL_EACH(step, block->steps) {
             l->b->origin = step->kind == OL_STEP_CELL ? step->cell : OL_CELL_COUNT;
             l->b->frame_top = 0;
             lower_step(l, block, step);
+            ol_ownership_finish_step(l, step);
         }
     }
 }
@@ -426,11 +470,23 @@ static void lower_function(const Lowering *l)
 OlLaneProgram *ol_lanes_lower(OlArena *arena, const OlRegion *region, unsigned word_bits)
 {
     OlLaneProgram *program = ol_lane_program(arena, word_bits);
-    Lowering *lowerings = OL_NEW(arena, Lowering, region->functions.count);
+    OlProgramLowering shared = {.list_releases = OL_NEW(arena, uint32_t, region->lists.count)};
+    OlLowering *lowerings = OL_NEW(arena, OlLowering, region->functions.count);
+    for (uint32_t i = 0; i < region->functions.count; i++) {
+        const OlRegionFunction *function = region->functions.items[i];
+        lowerings[i] = (OlLowering){ol_lane_begin(arena, program, function->name), region, function, .program = &shared};
+        declare_function(&lowerings[i]);
+    }
+    /* A run starts by putting the constants in the heap, but they are known last. */
+    OlLaneBuilder *entry = lowerings[0].b;
+    uint32_t start = ol_region_uses_heap(region) ? ol_lane_block(entry, false) : 0;
     for (uint32_t i = 0; i < region->functions.count; i++)
-        lowerings[i] = declare_function(arena, program, region, region->functions.items[i]);
-    for (uint32_t i = 0; i < region->functions.count; i++)
-        lower_function(&lowerings[i]);
+        lower_function(&lowerings[i], i == 0 ? start : 0);
+    if (start) {
+        ol_lane_enter(entry, 0);
+        ol_place_constants(&lowerings[0]);
+        ol_lane_jump(entry, start, NULL, 0);
+    }
     for (uint32_t i = 0; i < region->functions.count; i++)
         ol_lane_finish(lowerings[i].b);
     return program;

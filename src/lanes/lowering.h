@@ -22,8 +22,13 @@ typedef struct {
     /* A plan sets this on a cell that its users work out: its step is skipped, and its operands
      * live, as theirs do, until the last of those users. They may be absorbed in turn. */
     bool absorbed;
-    bool offered; /* as a spare, in this step */
 } OlValueLowering;
+
+/* What the functions of a region share. */
+typedef struct {
+    OL_VEC(uint64_t) constants; /* whole blocks, which each run first copies to the heap */
+    uint32_t *list_releases;    /* by class: the number of a lane function, or 0 */
+} OlProgramLowering;
 
 typedef struct {
     OlLaneBuilder *b;
@@ -31,9 +36,22 @@ typedef struct {
     const OlRegionFunction *function;
     OlValueLowering *values;
     struct OlOwnership *ownership;
-    struct OlProgramLowering *program;
+    OlProgramLowering *program;
     void *plan; /* belongs to ol_big_plan */
 } OlLowering;
+
+static inline OlSlot ol_lowering_slot(const OlLowering *l, uint32_t value)
+{
+    return l->function->values.items[value];
+}
+
+static inline void ol_lowering_define(const OlLowering *l, uint32_t value, OlLane lane)
+{
+    l->values[value].number = (OlNumber){lane, ol_lowering_slot(l, value).range};
+}
+
+/* Whether a cell has a big operand or result. */
+bool ol_cell_is_big(const OlRegionFunction *function, const OlStep *step);
 
 /* An integer operand. It is a number if its range at the use is bounded, and else a block. */
 typedef struct {
@@ -68,6 +86,13 @@ OlLane ol_big_spare(const OlLowering *l, OlBig x);
 void ol_big_give_block(const OlLowering *l, const OlStep *step, OlLane block);
 void ol_big_give_number(const OlLowering *l, const OlStep *step, OlNumber exact);
 
+/* x, which is not negative, as an index; most if it is more than that. */
+OlLane ol_big_to_count(const OlLowering *l, OlBig x, int64_t most);
+/* An operand that is known to fit an index. */
+OlLane ol_big_to_index(const OlLowering *l, const OlOperand *operand);
+/* x modulo the words of a bounded range. */
+OlNumber ol_big_as(const OlLowering *l, OlBig x, const OlRange *range);
+
 /* Asks the host for a cell of blocks, which may be views, and gives a new block. It declines at the
  * site as the cell does. The fuel is the caller's to spend. */
 OlLane ol_big_serve(OlLaneBuilder *b, OlCell cell, uint32_t site, const OlLane *blocks);
@@ -78,8 +103,10 @@ typedef void OlBigRoutine(const OlLowering *l, const OlStep *step);
 /* Any cell, by a service. */
 OlBigRoutine ol_big_service;
 /* sums.c */
-OlBigRoutine ol_big_add;
+OlBigRoutine ol_big_add, ol_big_narrow, ol_big_abs, ol_big_compare;
 /* x + y, or x - y if the index subtracts is 1, in the spare if that will do. */
 OlLane ol_block_add(OlLaneBuilder *b, OlLane x, OlLane y, OlLane subtracts, OlLane spare);
+/* bits.c */
+OlBigRoutine ol_big_bitwise, ol_big_shift, ol_big_bit_length, ol_big_bit_count;
 
 #endif

@@ -5,11 +5,25 @@
 
 #include <string.h>
 
+static bool is_big(const OlCellUse *use)
+{
+    bool big = ol_range_is_big(use->range);
+    for (size_t i = 0; ol_cells[use->cell].operands[i]; i++)
+        big |= ol_range_is_big(use->in[i].range);
+    return big;
+}
+
 static bool may_give(const OlCellUse *use, OlReason reason)
 {
+    if (reason == OL_REASON_OVERFLOW)
+        return use->limit.limbs;
+    if (reason == OL_REASON_MEMORY)
+        return is_big(use);
     switch (use->cell) {
     case OL_CELL_FLOORDIV:
     case OL_CELL_MOD:
+    case OL_CELL_TRUNCDIV:
+    case OL_CELL_TRUNCMOD:
     case OL_CELL_FFLOORDIV:
     case OL_CELL_FMOD:
         return reason == OL_REASON_ZERO_DIVISION;
@@ -29,10 +43,10 @@ static bool may_give(const OlCellUse *use, OlReason reason)
 static void decline_as_told(OlLaneBuilder *b, const OlCellUse *use, OlLane status)
 {
     static const OlReason reasons[] = {OL_REASON_ZERO_DIVISION, OL_REASON_DOMAIN,
-                                       OL_REASON_FLOAT_RANGE, OL_REASON_OVERFLOW};
+                                       OL_REASON_FLOAT_RANGE, OL_REASON_OVERFLOW, OL_REASON_MEMORY};
     OlReason last = OL_REASON_COMPILER;
     for (size_t i = 0; i < OL_COUNT(reasons); i++) {
-        if (reasons[i] == OL_REASON_OVERFLOW ? !use->limit.limbs : !may_give(use, reasons[i]))
+        if (!may_give(use, reasons[i]))
             continue;
         if (last != OL_REASON_COMPILER)
             ol_lane_require(b, ol_lane_compare_with(b, OL_TEST_NE, status, last),
@@ -45,7 +59,7 @@ static void decline_as_told(OlLaneBuilder *b, const OlCellUse *use, OlLane statu
 
 static OlForm form_of(const OlRange *range)
 {
-    return ol_slot_form((OlSlot){.range = range});
+    return ol_range_is_big(range) ? OL_BIG_FORM : ol_slot_form((OlSlot){.range = range});
 }
 
 static OlLanePlace take_limbs(OlLaneBuilder *b, uint32_t limbs)
@@ -60,16 +74,20 @@ OlNumber ol_routine_service(OlLaneBuilder *b, const OlCellUse *use)
     OlLanePlace header = take_limbs(b, 1), status = take_limbs(b, 1);
     for (size_t i = 0; i < strlen(ol_cells[use->cell].operands); i++) {
         OlNumber x = use->in[i];
-        uint32_t limbs = (service.operands[i] = form_of(x.range)).limbs;
-        OlLane value = x.range ? ol_number_words(b, x, 0, ol_words_for(b, 64 * limbs)) : x.words;
+        service.operands[i] = form_of(x.range);
+        uint32_t limbs = ol_service_limbs(service.operands[i]);
+        bool in_words = x.range && !ol_range_is_big(x.range);
+        OlLane value = in_words ? ol_number_words(b, x, 0, ol_words_for(b, 64 * limbs)) : x.words;
         ol_lane_store(b, take_limbs(b, limbs), value);
     }
-    OlLanePlace result = take_limbs(b, service.result.limbs);
+    OlLanePlace result = take_limbs(b, ol_service_limbs(service.result));
     ol_lane_store(b, header, ol_lane_index(b, (int64_t)ol_service_header(&service)));
     ol_lane_service(b, header);
     decline_as_told(b, use, ol_lane_load(b, status, OL_INDEX_TYPE));
     if (!use->range)
         return (OlNumber){ol_lane_load(b, result, OL_FLOAT_TYPE), NULL};
+    if (ol_range_is_big(use->range))
+        return (OlNumber){ol_lane_load(b, result, OL_INDEX_TYPE), use->range};
     OlLane words = ol_lane_load(b, result, OL_WORDS_TYPE(ol_range_length(b, use->range)));
     return ol_number_from(b, words, use->range);
 }

@@ -33,7 +33,8 @@ static inline OlNumber ol_use_result(OlLaneBuilder *b, const OlCellUse *use, OlN
 /* A routine gives a result that has passed its limit and has the use's range. */
 typedef OlNumber OlRoutine(OlLaneBuilder *b, const OlCellUse *use);
 
-/* Asks the host, as a routine for any cell. */
+/* Asks the host, as a routine for any cell. The words of a big operand or result are the address of
+ * a block, and a big result has no limit. */
 OlRoutine ol_routine_service;
 
 /* arithmetic.c */

@@ -22,13 +22,18 @@ enum { OL_LEAST_CAPACITY = 2, OL_BLOCK_CLASSES = 64 };
 /* A view is a block of fixed address, in which a bounded operand poses as a big one. */
 enum { OL_VIEW_COUNT = 6, OL_VIEW_BYTES = OL_BLOCK_LIMBS + 8 * (OL_MAX_LIMBS + 1) };
 
+/* Left free at the end, so that a few limbs can be read from any block whatever its capacity. */
+enum { OL_SPARE_LIMBS = 4 };
+
 /* The start of the heap. */
 enum {
     OL_HEAP_TOP = OL_HEAP_BASE,           /* where the next new block goes */
     OL_HEAP_END = OL_HEAP_TOP + 8,        /* which no block passes */
-    OL_HEAP_CONSTANTS = OL_HEAP_END + 8,  /* a block that lists the program's big constants */
+    OL_HEAP_CONSTANTS = OL_HEAP_END + 8,  /* the address of the program's constant blocks */
     OL_HEAP_FREE = OL_HEAP_CONSTANTS + 8, /* by class: the first free block, or 0 */
-    OL_HEAP_VIEWS = OL_HEAP_FREE + 8 * OL_BLOCK_CLASSES,
+    /* The block that address 0 stands for in a port or a field: zero, or a list never used. */
+    OL_HEAP_NOTHING = OL_HEAP_FREE + 8 * OL_BLOCK_CLASSES,
+    OL_HEAP_VIEWS = OL_HEAP_NOTHING + OL_BLOCK_LIMBS + 8 * OL_LEAST_CAPACITY,
     OL_HEAP_BLOCKS = OL_HEAP_VIEWS + OL_VIEW_COUNT * OL_VIEW_BYTES,
 };
 

@@ -40,7 +40,8 @@ void ol_heap_start(OlMemory *memory)
 {
     memset(limb_at(memory, OL_HEAP_BASE), 0, OL_HEAP_VIEWS - OL_HEAP_BASE);
     *limb_at(memory, OL_HEAP_TOP) = OL_HEAP_BLOCKS;
-    *limb_at(memory, OL_HEAP_END) = memory->size;
+    *limb_at(memory, OL_HEAP_END) = memory->size - 8 * OL_SPARE_LIMBS;
+    *limb_at(memory, OL_HEAP_NOTHING + OL_BLOCK_REFERENCES) = 1;
 }
 
 void ol_heap_finish(OlMemory *memory)
@@ -56,7 +57,7 @@ void ol_heap_finish(OlMemory *memory)
 static bool is_block(const OlMemory *memory, uint64_t address, uint64_t limbs)
 {
     uint64_t last = memory->size - OL_BLOCK_LIMBS;
-    return address >= OL_HEAP_VIEWS && address % 8 == 0 && address <= last &&
+    return address >= OL_HEAP_NOTHING && address % 8 == 0 && address <= last &&
            limbs <= (last - address) / 8;
 }
 
@@ -72,7 +73,7 @@ static uint64_t new_block(OlMemory *memory, uint64_t limbs)
         capacity *= 2;
     uint64_t *first = free_list(memory, capacity), *top = limb_at(memory, OL_HEAP_TOP);
     uint64_t block = *first ? *first : *top;
-    if (!is_block(memory, block, capacity))
+    if (!is_block(memory, block, capacity + OL_SPARE_LIMBS))
         return 0;
     if (*first)
         *first = *limb_at(memory, block + OL_BLOCK_REFERENCES);
@@ -113,6 +114,7 @@ uint64_t ol_heap_new_big(OlMemory *memory, mpz_srcptr integer)
 
 mpz_srcptr ol_heap_view_big(const OlMemory *memory, uint64_t address, mpz_ptr view)
 {
+    address = address ? address : OL_HEAP_NOTHING;
     if (!is_block(memory, address, 1))
         return NULL;
     int64_t size = (int64_t)*limb_at(memory, address + OL_BLOCK_SIZE);

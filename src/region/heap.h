@@ -1,6 +1,7 @@
 /* The device's heap, which holds big integers and lists, as the host sees it.
  * Its layout is the same at every word width. Each run starts with an empty heap, into which the
- * host puts the arguments. An address is a device address, and 0 is none. */
+ * host puts the arguments. An address is a device address, and 0 is none; as an
+ * integer it reads as zero. */
 #ifndef OL_REGION_HEAP_H
 #define OL_REGION_HEAP_H
 

@@ -17,6 +17,8 @@ typedef struct {
     void (*build)(OlLaneBuilder *b, const OlLane *parameters); /* must return on every path */
 } OlLibraryFunction;
 
+/* Adds a function that takes and gives values by those letters. */
+OlLaneBuilder *ol_library_begin(const OlLaneBuilder *caller, const OlLibraryFunction *function);
 /* Gives the first result, or OL_NONE. */
 OlLane ol_library_call(OlLaneBuilder *b, const OlLibraryFunction *function, const OlLane *arguments,
                        uint32_t count);
@@ -47,9 +49,21 @@ OlLane ol_size_length(OlLaneBuilder *b, OlLane size);
 /* length, negated if sign is negative. */
 OlLane ol_size_signed(OlLaneBuilder *b, OlLane length, OlLane sign);
 
+static inline OlLane ol_block_length(OlLaneBuilder *b, OlLane block)
+{
+    return ol_size_length(b, ol_block_size(b, block));
+}
+
+/* Limb number limb of a block of this length, or 0 above it; limb is below OL_SPARE_LIMBS. */
+OlLane ol_block_low_limb(OlLaneBuilder *b, OlLane block, OlLane length, uint32_t limb);
+/* The smaller of two indices, as unsigned numbers. */
+OlLane ol_index_least(OlLaneBuilder *b, OlLane x, OlLane y);
+void ol_require_memory(OlLaneBuilder *b, OlLaneTest test);
+
 /* A block with one reference and room for at least so many limbs, for a result or for scratch. */
 OlLane ol_block_new(OlLaneBuilder *b, OlLane capacity);
-/* The spare block, untouched, if nothing else refers to it and it has the room; else a new one.
+/* The spare block, untouched, if nothing else refers to it and it has the room but not far more;
+ * else a new one.
  * A spare may be 0. It keeps its one reference, which passes to the result if it is chosen. */
 OlLane ol_block_reuse(OlLaneBuilder *b, OlLane spare, OlLane capacity);
 /* Sets the size from a length whose top limbs may be zero, and an index that gives the sign. */
@@ -67,6 +81,8 @@ OlLane ol_block_view(OlLaneBuilder *b, OlNumber x, unsigned view);
 OlLane ol_block_from_number(OlLaneBuilder *b, OlNumber x, OlLane spare);
 /* The integer in a block, modulo as many words as the range needs. */
 OlNumber ol_block_to_number(OlLaneBuilder *b, OlLane block, const OlRange *range);
+/* The integer in a block if it has one limb; else one with its sign and more than 64 bits. */
+OlNumber ol_block_to_stand_in(OlLaneBuilder *b, OlLane block, bool is_signed);
 /* Declines with code unless the integer in a block fits the form. */
 void ol_block_require_form(OlLaneBuilder *b, OlLane block, OlForm form, uint32_t code);
 
