@@ -73,8 +73,7 @@ static void unmap(void *memory)
 
 static void answer_service(void *context, uint8_t *request, size_t room)
 {
-    (void)context;
-    ol_service_answer(request, room);
+    ol_service_answer(context, request, room);
 }
 
 static int report_trap(const OlImageFile *file, OlStop stop, uint64_t pc)
@@ -100,6 +99,7 @@ static int run_image(OlArena *arena, const OlImageFile *file)
         return ol_complain("%s has no instructions", file->path);
     OlRun run = {
         .memory = OL_NEW(arena, OlMemory, 1), .fuel = INT64_MAX, .service = answer_service};
+    run.context = run.memory;
     OlError error;
     ol_arena_defer(arena, unmap, run.memory);
     if (!ol_memory_map(run.memory, &error))

@@ -148,7 +148,8 @@ static const OlStep *partner_of(const OlLowering *l, const OlBlock *block, const
     OlCell other = gives_quotient(step->cell) ? step->cell + 1 : step->cell - 1;
     for (const OlStep *later = step + 1;
          later < ol_block_end(block) && later <= step + PARTNER_DISTANCE; later++) {
-        if (later->kind == OL_STEP_CELL && later->cell == other && !ol_cell_is_big(l->function, later) &&
+        if (later->kind == OL_STEP_CELL && later->cell == other &&
+            !ol_cell_is_big(l->function, later) &&
             same_operand(&step->operands[0], &later->operands[0]) &&
             same_operand(&step->operands[1], &later->operands[1]))
             return later;
@@ -219,7 +220,7 @@ static void lower_wrapping(const OlLowering *l, const OlStep *step)
     const OlRange *range = ol_lowering_slot(l, step->result).range;
     OlCellUse use = {.cell = step->cell, .site = step->site, .range = range, .bits_used = OL_NONE};
     for (uint32_t i = 0; i < 2; i++) {
-        OlBig x = ol_big_operand(l, &step->operands[i]);
+        OlInteger x = ol_big_operand(l, &step->operands[i]);
         if (ol_big_is_number(x))
             use.in[i] = x.number;
         else if (step->cell == OL_CELL_SHL && i == 1)
@@ -384,7 +385,8 @@ static OlLane constant(const OlLowering *l, const OlStep *step)
         return ol_lane_index(l->b, OL_HEAP_NOTHING);
     if (ol_range_is_big(slot.range))
         return ol_constant_block(l, step->integer);
-    return slot.range ? ol_number_constant(l->b, slot.range->low).words : ol_lane_float(l->b, step->real);
+    return slot.range ? ol_number_constant(l->b, slot.range->low).words
+                      : ol_lane_float(l->b, step->real);
 }
 
 /* Lane blocks have the numbers of the region's, and those that routines add come after them. */
@@ -443,7 +445,9 @@ static void declare_function(OlLowering *l)
         if (i > 0)
             ol_lane_block(l->b, ol_block_end(block)->kind == OL_STEP_DECLINE);
         OL_EACH(value, block->parameters)
-            ol_lowering_define(l, *value, ol_lane_parameter(l->b, i, ol_slot_type(l->b, ol_lowering_slot(l, *value))));
+            ol_lowering_define(
+                l, *value,
+                ol_lane_parameter(l->b, i, ol_slot_type(l->b, ol_lowering_slot(l, *value))));
     }
 }
 
@@ -474,7 +478,8 @@ OlLaneProgram *ol_lanes_lower(OlArena *arena, const OlRegion *region, unsigned w
     OlLowering *lowerings = OL_NEW(arena, OlLowering, region->functions.count);
     for (uint32_t i = 0; i < region->functions.count; i++) {
         const OlRegionFunction *function = region->functions.items[i];
-        lowerings[i] = (OlLowering){ol_lane_begin(arena, program, function->name), region, function, .program = &shared};
+        lowerings[i] = (OlLowering){ol_lane_begin(arena, program, function->name), region, function,
+                                    .program = &shared};
         declare_function(&lowerings[i]);
     }
     /* A run starts by putting the constants in the heap, but they are known last. */

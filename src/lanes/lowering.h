@@ -58,28 +58,28 @@ typedef struct {
     OlNumber number; /* always has the range */
     OlLane block;    /* or OL_NONE */
     uint32_t value;
-} OlBig;
+} OlInteger;
 
-static inline bool ol_big_is_number(OlBig x)
+static inline bool ol_big_is_number(OlInteger x)
 {
     return x.block == OL_NONE;
 }
 
 /* Takes an operand of the step in hand, or of a step that it has absorbed. */
-OlBig ol_big_operand(const OlLowering *l, const OlOperand *operand);
+OlInteger ol_big_operand(const OlLowering *l, const OlOperand *operand);
 
 /* Its block, or else a view of the number. */
-static inline OlLane ol_big_block(const OlLowering *l, OlBig x, unsigned view)
+static inline OlLane ol_big_block(const OlLowering *l, OlInteger x, unsigned view)
 {
     return ol_big_is_number(x) ? ol_block_view(l->b, x.number, view) : x.block;
 }
 
 /* Whether x has a block of its own, which nothing uses after the step in hand. */
-bool ol_big_dies(const OlLowering *l, OlBig x);
+bool ol_big_dies(const OlLowering *l, OlInteger x);
 /* For ol_block_reuse: the block if x dies, else the constant 0. It is then released only if the
  * step's result is another block. The other operands may be the same block only if they are the
  * same value, as otherwise it has more references. */
-OlLane ol_big_spare(const OlLowering *l, OlBig x);
+OlLane ol_big_spare(const OlLowering *l, OlInteger x);
 
 /* Give the step's result, as an exact block with a reference to pass on or as an exact number.
  * They check the limit, and convert to the form that the result's range asks for. */
@@ -87,11 +87,11 @@ void ol_big_give_block(const OlLowering *l, const OlStep *step, OlLane block);
 void ol_big_give_number(const OlLowering *l, const OlStep *step, OlNumber exact);
 
 /* x, which is not negative, as an index; most if it is more than that. */
-OlLane ol_big_to_count(const OlLowering *l, OlBig x, int64_t most);
+OlLane ol_big_to_count(const OlLowering *l, OlInteger x, int64_t most);
 /* An operand that is known to fit an index. */
 OlLane ol_big_to_index(const OlLowering *l, const OlOperand *operand);
 /* x modulo the words of a bounded range. */
-OlNumber ol_big_as(const OlLowering *l, OlBig x, const OlRange *range);
+OlNumber ol_big_as(const OlLowering *l, OlInteger x, const OlRange *range);
 
 /* Asks the host for a cell of blocks, which may be views, and gives a new block. It declines at the
  * site as the cell does. The fuel is the caller's to spend. */

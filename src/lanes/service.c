@@ -48,7 +48,8 @@ static bool read_header(const uint8_t *request, size_t room, OlService *service)
 }
 
 /* The integer is a view of limbs or of a block, so that reading it allocates nothing. */
-static bool read_operand(const OlMemory *memory, const uint8_t *bytes, OlForm form, mp_limb_t *limbs, OlScalar *operand)
+static bool read_operand(const OlMemory *memory, const uint8_t *bytes, OlForm form,
+                         mp_limb_t *limbs, OlScalar *operand)
 {
     memcpy(&operand->real, bytes, sizeof operand->real);
     memcpy(limbs, bytes, ol_service_limbs(form) * sizeof *limbs);
@@ -61,7 +62,8 @@ static bool read_operand(const OlMemory *memory, const uint8_t *bytes, OlForm fo
     return true;
 }
 
-static OlReason write_result(OlMemory *memory, const OlService *service, const OlScalar *result, uint8_t *bytes)
+static OlReason write_result(OlMemory *memory, const OlService *service, const OlScalar *result,
+                             uint8_t *bytes)
 {
     uint64_t limbs[OL_MAX_LIMBS];
     if (ol_cells[service->cell].result == OL_TYPE_FLOAT) {

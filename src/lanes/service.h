@@ -18,8 +18,8 @@ typedef struct {
     OlForm result;
 } OlService;
 
-/* Places in a request, in limbs. The status is an OlReason: NONE, the cell's own, MEMORY, OVERFLOW if the
- * result does not fit its form, or COMPILER if the request makes no sense. */
+/* Places in a request, in limbs. The status is an OlReason: NONE, the cell's own, MEMORY, OVERFLOW
+ * if the result does not fit its form, or COMPILER if the request makes no sense. */
 enum { OL_SERVICE_HEADER, OL_SERVICE_STATUS, OL_SERVICE_OPERANDS };
 
 static inline uint32_t ol_service_limbs(OlForm form)

@@ -84,7 +84,7 @@ static void serve(void *context, uint8_t *request, size_t room)
 {
     OlRuntime *runtime = ((Running *)context)->record->runtime;
     int64_t since = runtime->options.timed ? ol_nanoseconds() : 0;
-    ol_service_answer(request, room);
+    ol_service_answer(&runtime->memory, request, room);
     if (runtime->options.timed)
         runtime->service_time += ol_nanoseconds() - since;
 }

@@ -53,8 +53,9 @@ Device *device_for(OlArena *arena, const OlRegion *region, DeviceKind kind, OlEr
 
 static void serve(void *context, uint8_t *request, size_t room)
 {
-    ((Device *)context)->services++;
-    ol_service_answer(request, room);
+    Device *device = context;
+    device->services++;
+    ol_service_answer(device->memory, request, room);
 }
 
 static int64_t refuse_fuel(void *context)
@@ -65,6 +66,7 @@ static int64_t refuse_fuel(void *context)
 
 OlStop device_run(Device *device, OlMemory *memory)
 {
+    device->memory = memory;
     OlRun run = {memory, INT32_MAX, refuse_fuel, serve, device};
     if (device->kind == NATIVE)
         return ol_native_run(device->native, &run);

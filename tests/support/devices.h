@@ -15,6 +15,7 @@ typedef struct {
     OlLaneProgram *program;
     OlSimProgram *simulated;
     OlNativeCode *native;
+    OlMemory *memory; /* of the run in hand */
     /* Runs add to these. */
     OlLaneCounts counts;
     OlSimWatch watch;

@@ -236,7 +236,7 @@ static uint64_t status_of(OlService service, size_t room)
 {
     uint64_t *request = test_calloc(1, room);
     request[OL_SERVICE_HEADER] = ol_service_header(&service);
-    ol_service_answer((uint8_t *)request, room);
+    ol_service_answer(NULL, (uint8_t *)request, room);
     uint64_t status = request[OL_SERVICE_STATUS];
     test_free(request);
     return status;
@@ -258,7 +258,7 @@ static void test_a_malformed_request_is_refused(void **state)
     assert_int_equal(status_of((OlService){OL_CELL_MOD, {word, word}, word}, 39),
                      OL_REASON_COMPILER);
     uint64_t cramped[2] = {0};
-    ol_service_answer((uint8_t *)cramped, sizeof cramped - 1);
+    ol_service_answer(NULL, (uint8_t *)cramped, sizeof cramped - 1);
     assert_int_equal(cramped[OL_SERVICE_STATUS], 0);
 }
 

@@ -13,12 +13,14 @@ static OlLane words_in(OlLaneBuilder *b, OlLane bits)
 
 static void fill_with_zeros(OlLaneBuilder *b, OlLane to, OlLane words)
 {
-    ol_lane_stream(b, OL_STREAM_FILL, (OlLaneStream){.to = to, .count = words, .word = ol_lane_word(b, 0)});
+    ol_lane_stream(b, OL_STREAM_FILL,
+                   (OlLaneStream){.to = to, .count = words, .word = ol_lane_word(b, 0)});
 }
 
 static void copy_limbs(OlLaneBuilder *b, OlLane to, OlLane from, OlLane limbs)
 {
-    ol_lane_stream(b, OL_STREAM_COPY_UP, (OlLaneStream){.to = to, .a = from, .count = ol_limbs_in_words(b, limbs)});
+    ol_lane_stream(b, OL_STREAM_COPY_UP,
+                   (OlLaneStream){.to = to, .a = from, .count = ol_limbs_in_words(b, limbs)});
 }
 
 static OlLaneTest is_negative(OlLaneBuilder *b, OlLane size)
@@ -32,14 +34,18 @@ static void build_shift_left(OlLaneBuilder *b, const OlLane *in)
 {
     OlLane x = in[0], spare = in[2], size = ol_block_size(b, x), length = ol_size_length(b, size);
     OlLane count = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, size, 0), size, in[1]);
-    OlLane last = ol_lane_binary(b, OL_LANE_ADD, length, ol_lane_binary_with(b, OL_LANE_SHR, count, 6));
+    OlLane last =
+        ol_lane_binary(b, OL_LANE_ADD, length, ol_lane_binary_with(b, OL_LANE_SHR, count, 6));
     ol_require_memory(b, ol_lane_compare_with(b, OL_TEST_ULE, last, OL_MAX_INTEGER_BITS / 64));
-    OlLane room = ol_lane_binary_with(b, OL_LANE_ADD, last, 1), block = ol_block_reuse(b, spare, room);
+    OlLane room = ol_lane_binary_with(b, OL_LANE_ADD, last, 1),
+           block = ol_block_reuse(b, spare, room);
     OlLane limbs = ol_block_limbs(b, block), skipped = words_in(b, count);
     ol_spend_fuel_on(b, room);
     ol_block_write(b, ol_limbs_after(b, limbs, last), 0, ol_lane_index(b, 0));
-    OlLaneStream shift = {.to = ol_lane_advance(b, limbs, skipped), .a = ol_block_limbs(b, x),
-                          .count = ol_limbs_in_words(b, length), .word = ol_lane_from_index(b, count, 1)};
+    OlLaneStream shift = {.to = ol_lane_advance(b, limbs, skipped),
+                          .a = ol_block_limbs(b, x),
+                          .count = ol_limbs_in_words(b, length),
+                          .word = ol_lane_from_index(b, count, 1)};
     OlLane out = ol_lane_stream(b, OL_STREAM_SHL, shift);
     ol_lane_store(b, ol_lane_heap(ol_limbs_after(b, shift.to, length), 0), out);
     OlLaneIf gap = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_NE, skipped, 0), NULL, 0);
@@ -53,8 +59,10 @@ static void build_shift_left(OlLaneBuilder *b, const OlLane *in)
 static OlLane any_word(OlLaneBuilder *b, OlLane address, OlLane words)
 {
     OlLane word = ol_lane_word(b, 0);
-    OlLaneLoop loop = ol_lane_count_up(b, ol_lane_index(b, 0), words, ol_lane_index(b, 1), OL_CARRIED(&word));
-    word = ol_lane_load(b, ol_lane_heap(ol_lane_advance(b, address, loop.counter), 0), OL_WORDS_TYPE(1));
+    OlLaneLoop loop =
+        ol_lane_count_up(b, ol_lane_index(b, 0), words, ol_lane_index(b, 1), OL_CARRIED(&word));
+    word = ol_lane_load(b, ol_lane_heap(ol_lane_advance(b, address, loop.counter), 0),
+                        OL_WORDS_TYPE(1));
     ol_lane_while(b, &loop, ol_lane_compare_with(b, OL_TEST_EQ, word, 0));
     ol_lane_end_loop(b, &loop);
     return word;
@@ -68,22 +76,30 @@ static void build_shift_right(OlLaneBuilder *b, const OlLane *in)
     OlLane size = ol_block_size(b, x), words = ol_limbs_in_words(b, ol_size_length(b, size));
     OlLane skipped = ol_index_least(b, words_in(b, count), words);
     OlLane kept = ol_index_least(b, ol_lane_binary(b, OL_LANE_SUB, words, skipped), wanted);
-    OlLane lost = any_word(b, ol_block_limbs(b, x), ol_lane_select(b, is_negative(b, size), skipped, zero));
+    OlLane lost =
+        any_word(b, ol_block_limbs(b, x), ol_lane_select(b, is_negative(b, size), skipped, zero));
     uint32_t each = ol_words_for(b, 64);
-    OlLane length = ol_lane_binary_with(b, OL_LANE_SHR, ol_lane_binary_with(b, OL_LANE_ADD, kept, each - 1), __builtin_ctz(each));
-    OlLane room = ol_lane_binary_with(b, OL_LANE_ADD, length, 1), block = ol_block_reuse(b, spare, room);
+    OlLane length = ol_lane_binary_with(
+        b, OL_LANE_SHR, ol_lane_binary_with(b, OL_LANE_ADD, kept, each - 1), __builtin_ctz(each));
+    OlLane room = ol_lane_binary_with(b, OL_LANE_ADD, length, 1),
+           block = ol_block_reuse(b, spare, room);
     OlLane limbs = ol_block_limbs(b, block);
     ol_spend_fuel_on(b, room);
-    OlLaneStream shift = {.to = limbs, .a = ol_lane_advance(b, ol_block_limbs(b, x), skipped),
-                          .count = kept, .word = ol_lane_from_index(b, count, 1)};
+    OlLaneStream shift = {.to = limbs,
+                          .a = ol_lane_advance(b, ol_block_limbs(b, x), skipped),
+                          .count = kept,
+                          .word = ol_lane_from_index(b, count, 1)};
     lost = ol_lane_binary(b, OL_LANE_OR, lost, ol_lane_stream(b, OL_STREAM_SHR, shift));
     if (each > 1)
         ol_block_write(b, ol_lane_advance(b, limbs, kept), 0, zero);
     ol_block_write(b, ol_limbs_after(b, limbs, length), 0, zero);
     OlLaneIf negative = ol_lane_if(b, is_negative(b, size), OL_CARRIED(&length));
-    ol_lane_stream(b, OL_STREAM_ADD_WORD,
-                   (OlLaneStream){.to = limbs, .a = limbs, .count = ol_limbs_in_words(b, room),
-                                  .carry = ol_lane_test(b, ol_lane_compare_with(b, OL_TEST_NE, lost, 0))});
+    ol_lane_stream(
+        b, OL_STREAM_ADD_WORD,
+        (OlLaneStream){.to = limbs,
+                       .a = limbs,
+                       .count = ol_limbs_in_words(b, room),
+                       .carry = ol_lane_test(b, ol_lane_compare_with(b, OL_TEST_NE, lost, 0))});
     length = room;
     ol_lane_end_if(b, &negative);
     ol_block_normalise(b, block, length, size);
@@ -93,11 +109,13 @@ static void build_shift_right(OlLaneBuilder *b, const OlLane *in)
 static OlLane shift_count(const OlLowering *l, const OlStep *step)
 {
     OlLaneBuilder *b = l->b;
-    OlBig count = ol_big_operand(l, &step->operands[1]);
+    OlInteger count = ol_big_operand(l, &step->operands[1]);
     if (ol_number_is_signed(count.number)) {
-        OlLaneTest negative = ol_big_is_number(count) ? ol_number_is_negative(b, count.number)
-                                                      : is_negative(b, ol_block_size(b, count.block));
-        ol_lane_require(b, ol_lane_negated(negative), ol_decline_code(step->site, OL_REASON_NEGATIVE_SHIFT));
+        OlLaneTest negative = ol_big_is_number(count)
+                                  ? ol_number_is_negative(b, count.number)
+                                  : is_negative(b, ol_block_size(b, count.block));
+        ol_lane_require(b, ol_lane_negated(negative),
+                        ol_decline_code(step->site, OL_REASON_NEGATIVE_SHIFT));
     }
     /* A longer shift overflows a limit no more than this one. */
     bool limited = step->cell == OL_CELL_SHL && step->limit.limbs;
@@ -109,7 +127,7 @@ void ol_big_shift(const OlLowering *l, const OlStep *step)
     static const OlLibraryFunction left = {"shift left", "iii", "i", build_shift_left};
     static const OlLibraryFunction right = {"shift right", "iiii", "i", build_shift_right};
     OlLaneBuilder *b = l->b;
-    OlBig x = ol_big_operand(l, &step->operands[0]);
+    OlInteger x = ol_big_operand(l, &step->operands[0]);
     OlLane count = shift_count(l, step), block = ol_big_block(l, x, 0), spare = ol_big_spare(l, x);
     if (step->cell == OL_CELL_SHL)
         return ol_big_give_block(l, step, ol_library_call(b, &left, OL_LANES(block, count, spare)));
@@ -141,13 +159,18 @@ static void build_logic(OlLaneBuilder *b, const OlLane *in)
     OlLane x_length = ol_block_size(b, x), y_length = ol_block_size(b, y);
     OlLane longer = ol_lane_select(b, ol_lane_compare(OL_TEST_ULT, x_length, y_length), y, x);
     OlLane common = ol_index_least(b, x_length, y_length);
-    OlLane length = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, cell, OL_CELL_AND), common, ol_block_size(b, longer));
+    OlLane length = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, cell, OL_CELL_AND),
+                                   common, ol_block_size(b, longer));
     OlLane block = ol_block_reuse(b, spare, length), limbs = ol_block_limbs(b, block);
     ol_spend_fuel_on(b, length);
-    apply_logic(b, cell, (OlLaneStream){.to = limbs, .a = ol_block_limbs(b, x), .b = ol_block_limbs(b, y),
-                                        .count = ol_limbs_in_words(b, common)});
+    apply_logic(b, cell,
+                (OlLaneStream){.to = limbs,
+                               .a = ol_block_limbs(b, x),
+                               .b = ol_block_limbs(b, y),
+                               .count = ol_limbs_in_words(b, common)});
     OlLaneIf elsewhere = ol_lane_if(b, ol_lane_compare(OL_TEST_NE, block, longer), NULL, 0);
-    copy_limbs(b, ol_limbs_after(b, limbs, common), ol_limbs_after(b, ol_block_limbs(b, longer), common),
+    copy_limbs(b, ol_limbs_after(b, limbs, common),
+               ol_limbs_after(b, ol_block_limbs(b, longer), common),
                ol_lane_binary(b, OL_LANE_SUB, length, common));
     ol_lane_end_if(b, &elsewhere);
     ol_block_normalise(b, block, length, ol_lane_index(b, 0));
@@ -160,7 +183,10 @@ static void negate_limbs_if(OlLaneBuilder *b, OlLane sign, OlLane limbs, OlLane 
 {
     OlLaneIf negative = ol_lane_if(b, is_negative(b, sign), NULL, 0);
     ol_lane_stream(b, OL_STREAM_NEGATE,
-                   (OlLaneStream){.to = limbs, .a = limbs, .count = ol_limbs_in_words(b, length), .carry = ol_lane_word(b, 0)});
+                   (OlLaneStream){.to = limbs,
+                                  .a = limbs,
+                                  .count = ol_limbs_in_words(b, length),
+                                  .carry = ol_lane_word(b, 0)});
     ol_lane_end_if(b, &negative);
 }
 
@@ -182,12 +208,17 @@ static void build_signed_logic(OlLaneBuilder *b, const OlLane *in)
     ol_lane_return(b, OL_LANES(ol_library_call(b, &logic, in, 4)));
     ol_lane_end_if(b, &plain);
     OlLane x_length = ol_block_length(b, x), y_length = ol_block_length(b, y);
-    OlLane last = ol_lane_select(b, ol_lane_compare(OL_TEST_ULT, x_length, y_length), y_length, x_length);
+    OlLane last =
+        ol_lane_select(b, ol_lane_compare(OL_TEST_ULT, x_length, y_length), y_length, x_length);
     OlLane length = ol_lane_binary_with(b, OL_LANE_ADD, last, 1);
-    OlLane block = complement(b, x, length), other = complement(b, y, length), limbs = ol_block_limbs(b, block);
+    OlLane block = complement(b, x, length), other = complement(b, y, length),
+           limbs = ol_block_limbs(b, block);
     ol_spend_fuel_on(b, length);
-    apply_logic(b, cell, (OlLaneStream){.to = limbs, .a = limbs, .b = ol_block_limbs(b, other),
-                                        .count = ol_limbs_in_words(b, length)});
+    apply_logic(b, cell,
+                (OlLaneStream){.to = limbs,
+                               .a = limbs,
+                               .b = ol_block_limbs(b, other),
+                               .count = ol_limbs_in_words(b, length)});
     ol_block_release(b, other);
     OlLane sign = ol_block_read(b, ol_limbs_after(b, limbs, last), 0);
     negate_limbs_if(b, sign, limbs, length);
@@ -195,53 +226,63 @@ static void build_signed_logic(OlLaneBuilder *b, const OlLane *in)
     ol_lane_return(b, &block, 1);
 }
 
-static bool is_mask(OlBig x)
+static bool is_mask(OlInteger x)
 {
     return ol_big_is_number(x) && !ol_number_is_signed(x.number);
 }
 
-static OlNumber under_mask(const OlLowering *l, OlBig x, OlNumber mask)
+static OlNumber under_mask(const OlLowering *l, OlInteger x, OlNumber mask)
 {
     OlLaneBuilder *b = l->b;
-    const OlRange *words = ol_bounds_of_bits(b->arena, ol_number_length(b, mask) * ol_word_bits(b), false);
-    return ol_number_from(b, ol_lane_binary(b, OL_LANE_AND, ol_big_as(l, x, words).words, mask.words),
+    const OlRange *words =
+        ol_bounds_of_bits(b->arena, ol_number_length(b, mask) * ol_word_bits(b), false);
+    return ol_number_from(b,
+                          ol_lane_binary(b, OL_LANE_AND, ol_big_as(l, x, words).words, mask.words),
                           ol_bounds_of_bits(b->arena, ol_range_bits(mask.range), false));
 }
 
 void ol_big_bitwise(const OlLowering *l, const OlStep *step)
 {
     static const OlLibraryFunction signed_logic = {"signed logic", "iiii", "i", build_signed_logic};
-    OlBig x = ol_big_operand(l, &step->operands[0]), y = ol_big_operand(l, &step->operands[1]);
+    OlInteger x = ol_big_operand(l, &step->operands[0]), y = ol_big_operand(l, &step->operands[1]);
     if (step->cell == OL_CELL_AND && (is_mask(x) || is_mask(y)))
-        return ol_big_give_number(l, step, is_mask(y) ? under_mask(l, x, y.number) : under_mask(l, y, x.number));
+        return ol_big_give_number(
+            l, step, is_mask(y) ? under_mask(l, x, y.number) : under_mask(l, y, x.number));
     bool is_signed = ol_number_is_signed(x.number) || ol_number_is_signed(y.number);
     OlLane left = ol_big_block(l, x, 0), right = ol_big_block(l, y, 1);
-    OlLane cell = ol_lane_index(l->b, step->cell), spare = ol_big_spare(l, ol_big_dies(l, x) ? x : y);
-    ol_big_give_block(l, step, ol_library_call(l->b, is_signed ? &signed_logic : &logic, OL_LANES(left, right, cell, spare)));
+    OlLane cell = ol_lane_index(l->b, step->cell),
+           spare = ol_big_spare(l, ol_big_dies(l, x) ? x : y);
+    ol_big_give_block(l, step,
+                      ol_library_call(l->b, is_signed ? &signed_logic : &logic,
+                                      OL_LANES(left, right, cell, spare)));
 }
 
 /* Counts */
 
 static void give_count(const OlLowering *l, const OlStep *step, OlLane count)
 {
-    ol_big_give_number(l, step, ol_number_from_index(l->b, count, ol_range_of_words(l->b->arena, 0, most_count)));
+    ol_big_give_number(
+        l, step, ol_number_from_index(l->b, count, ol_range_of_words(l->b->arena, 0, most_count)));
 }
 
 /* The top limb of zero is its size. */
 void ol_big_bit_length(const OlLowering *l, const OlStep *step)
 {
     OlLaneBuilder *b = l->b;
-    OlLane x = ol_big_block(l, ol_big_operand(l, &step->operands[0]), 0), length = ol_block_length(b, x);
+    OlLane x = ol_big_block(l, ol_big_operand(l, &step->operands[0]), 0),
+           length = ol_block_length(b, x);
     OlLane top = ol_block_read(b, ol_limbs_after(b, x, length), OL_BLOCK_SIZE);
     OlLane bits = ol_lane_binary(b, OL_LANE_SUB, ol_lane_binary_with(b, OL_LANE_SHL, length, 6),
                                  ol_lane_unary(b, OL_LANE_LEADING_ZEROS, top));
-    give_count(l, step, ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, length, 0), length, bits));
+    give_count(l, step,
+               ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, length, 0), length, bits));
 }
 
 void ol_big_bit_count(const OlLowering *l, const OlStep *step)
 {
     OlLaneBuilder *b = l->b;
-    OlLane x = ol_big_block(l, ol_big_operand(l, &step->operands[0]), 0), length = ol_block_length(b, x);
+    OlLane x = ol_big_block(l, ol_big_operand(l, &step->operands[0]), 0),
+           length = ol_block_length(b, x);
     OlLane count = ol_lane_index(b, 0);
     ol_spend_fuel_on(b, length);
     OlLaneLoop loop = ol_lane_count_up(b, count, length, ol_lane_index(b, 1), OL_CARRIED(&count));

@@ -131,11 +131,14 @@ static OlLane from_the_top(OlLaneBuilder *b, OlLane class)
 static void return_spare_if_fit(OlLaneBuilder *b, OlLane spare, OlLane wanted)
 {
     OlLaneIf some = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_NE, spare, 0), NULL, 0);
-    OlLane excess = ol_lane_binary(b, OL_LANE_SUB, ol_block_read(b, spare, OL_BLOCK_CAPACITY), wanted);
+    OlLane excess =
+        ol_lane_binary(b, OL_LANE_SUB, ol_block_read(b, spare, OL_BLOCK_CAPACITY), wanted);
     OlLane allowed = ol_lane_binary_with(
         b, OL_LANE_ADD, ol_lane_binary_with(b, OL_LANE_MUL, wanted, SPARE_FACTOR), SPARE_MARGIN);
-    OlLaneTest alone = ol_lane_compare_with(b, OL_TEST_EQ, ol_block_read(b, spare, OL_BLOCK_REFERENCES), 1);
-    OlLaneIf fit = ol_lane_if(b, ol_test_both(b, alone, ol_lane_compare(OL_TEST_ULE, excess, allowed)), NULL, 0);
+    OlLaneTest alone =
+        ol_lane_compare_with(b, OL_TEST_EQ, ol_block_read(b, spare, OL_BLOCK_REFERENCES), 1);
+    OlLaneIf fit = ol_lane_if(
+        b, ol_test_both(b, alone, ol_lane_compare(OL_TEST_ULE, excess, allowed)), NULL, 0);
     ol_lane_return(b, &spare, 1);
     ol_lane_end_if(b, &fit);
     ol_lane_end_if(b, &some);
@@ -151,7 +154,8 @@ static void build_allocate(OlLaneBuilder *b, const OlLane *in)
     OlLane class = ol_lane_binary(b, OL_LANE_SUB, ol_lane_index(b, 64),
                                   ol_lane_unary(b, OL_LANE_LEADING_ZEROS, last));
     OlLane list = free_list(b, class), block = ol_block_read(b, list, 0);
-    OlLaneIf none = ol_lane_if_rarely(b, ol_lane_compare_with(b, OL_TEST_EQ, block, 0), OL_CARRIED(&block));
+    OlLaneIf none =
+        ol_lane_if_rarely(b, ol_lane_compare_with(b, OL_TEST_EQ, block, 0), OL_CARRIED(&block));
     block = from_the_top(b, class);
     ol_lane_else(b, &none);
     ol_block_write(b, list, 0, ol_block_read(b, block, OL_BLOCK_REFERENCES));
@@ -174,16 +178,20 @@ OlLane ol_block_new(OlLaneBuilder *b, OlLane capacity)
 void ol_block_retain(OlLaneBuilder *b, OlLane block)
 {
     OlLane references = ol_block_read(b, block, OL_BLOCK_REFERENCES);
-    ol_block_write(b, block, OL_BLOCK_REFERENCES, ol_lane_binary_with(b, OL_LANE_ADD, references, 1));
+    ol_block_write(b, block, OL_BLOCK_REFERENCES,
+                   ol_lane_binary_with(b, OL_LANE_ADD, references, 1));
 }
 
 static void build_release(OlLaneBuilder *b, const OlLane *in)
 {
     OlLane block = in[0];
     OlLaneIf some = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_NE, block, 0), NULL, 0);
-    OlLane first = ol_lane_binary_with(b, OL_LANE_SUB, ol_block_read(b, block, OL_BLOCK_REFERENCES), 1);
-    OlLaneIf dead = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, first, 0), OL_CARRIED(&first));
-    OlLane list = free_list(b, ol_lane_unary(b, OL_LANE_TRAILING_ZEROS, ol_block_read(b, block, OL_BLOCK_CAPACITY)));
+    OlLane first =
+        ol_lane_binary_with(b, OL_LANE_SUB, ol_block_read(b, block, OL_BLOCK_REFERENCES), 1);
+    OlLaneIf dead =
+        ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, first, 0), OL_CARRIED(&first));
+    OlLane list = free_list(
+        b, ol_lane_unary(b, OL_LANE_TRAILING_ZEROS, ol_block_read(b, block, OL_BLOCK_CAPACITY)));
     first = ol_block_read(b, list, 0);
     ol_block_write(b, list, 0, block);
     ol_lane_end_if(b, &dead);
@@ -220,7 +228,8 @@ static uint32_t magnitude_limbs(const OlRange *range)
 
 static OlLane sign_index(OlLaneBuilder *b, OlNumber x)
 {
-    return ol_lane_select(b, ol_number_is_negative(b, x), ol_lane_index(b, -1), ol_lane_index(b, 0));
+    return ol_lane_select(b, ol_number_is_negative(b, x), ol_lane_index(b, -1),
+                          ol_lane_index(b, 0));
 }
 
 static OlLane fill_block(OlLaneBuilder *b, OlLane block, OlNumber x)
@@ -235,7 +244,8 @@ static OlLane fill_block(OlLaneBuilder *b, OlLane block, OlNumber x)
     OlLane length = ol_lane_index(b, 0);
     for (uint32_t i = 0; i < limbs; i++) {
         OlLane limb = ol_lane_unary(b, OL_LANE_TO_INDEX, ol_lane_slice(b, words, i * each, each));
-        length = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_NE, limb, 0), ol_lane_index(b, i + 1), length);
+        length = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_NE, limb, 0),
+                                ol_lane_index(b, i + 1), length);
     }
     ol_block_write(b, block, OL_BLOCK_SIZE, ol_size_signed(b, length, sign_index(b, x)));
     return block;
@@ -269,7 +279,8 @@ static OlLane low_limbs(OlLaneBuilder *b, OlLane block, OlLane length, uint32_t 
     ol_lane_store(b, scratch, ol_zero_words(b, words));
     OlLane present = ol_index_least(b, length, ol_lane_index(b, count));
     ol_lane_stream(b, OL_STREAM_COPY_UP,
-                   (OlLaneStream){.to = ol_lane_address(b, scratch), .a = ol_block_limbs(b, block),
+                   (OlLaneStream){.to = ol_lane_address(b, scratch),
+                                  .a = ol_block_limbs(b, block),
                                   .count = ol_limbs_in_words(b, present)});
     return ol_lane_load(b, scratch, OL_WORDS_TYPE(words));
 }
@@ -284,7 +295,8 @@ OlNumber ol_block_to_number(OlLaneBuilder *b, OlLane block, const OlRange *range
     OlLane size = ol_block_size(b, block);
     OlLane limbs = low_limbs(b, block, ol_size_length(b, size), ol_range_form(range).limbs);
     OlNumber magnitude = {ol_lane_slice(b, limbs, 0, ol_range_length(b, range)), range};
-    return ol_number_from(b, ol_number_negate_if(b, magnitude, sign_word(b, size), range).words, range);
+    return ol_number_from(b, ol_number_negate_if(b, magnitude, sign_word(b, size), range).words,
+                          range);
 }
 
 OlNumber ol_block_to_stand_in(OlLaneBuilder *b, OlLane block, bool is_signed)
@@ -292,10 +304,12 @@ OlNumber ol_block_to_stand_in(OlLaneBuilder *b, OlLane block, bool is_signed)
     OlLane size = ol_block_size(b, block), length = is_signed ? ol_size_length(b, size) : size;
     OlLane longer = ol_lane_test(b, ol_lane_compare_with(b, OL_TEST_UGT, length, 1));
     OlLane low = limb_words(b, ol_block_low_limb(b, block, length, 0));
-    OlNumber magnitude = {ol_lane_concat(b, OL_LANES(low, longer)), ol_bounds_of_bits(b->arena, 65, false)};
+    OlNumber magnitude = {ol_lane_concat(b, OL_LANES(low, longer)),
+                          ol_bounds_of_bits(b->arena, 65, false)};
     if (!is_signed)
         return magnitude;
-    return ol_number_negate_if(b, magnitude, sign_word(b, size), ol_bounds_of_bits(b->arena, 66, true));
+    return ol_number_negate_if(b, magnitude, sign_word(b, size),
+                               ol_bounds_of_bits(b->arena, 66, true));
 }
 
 /* Of the right length, an integer fits a signed form if its low limbs there have its own sign. */
@@ -306,5 +320,6 @@ void ol_block_require_form(OlLaneBuilder *b, OlLane block, OlForm form, uint32_t
     if (!form.is_signed)
         return;
     OlNumber low = ol_block_to_number(b, block, ol_range_of_form(b->arena, form));
-    ol_lane_require(b, ol_lane_compare(OL_TEST_EQ, ol_number_sign(b, low), sign_word(b, size)), code);
+    ol_lane_require(b, ol_lane_compare(OL_TEST_EQ, ol_number_sign(b, low), sign_word(b, size)),
+                    code);
 }

@@ -45,12 +45,14 @@ static void release_elements(const OlLowering *l, OlLaneBuilder *b, const OlList
 }
 
 /* The class is NULL for any whose elements hold no references. */
-static void release_list(const OlLowering *l, OlLaneBuilder *b, const OlListClass *class, OlLane list)
+static void release_list(const OlLowering *l, OlLaneBuilder *b, const OlListClass *class,
+                         OlLane list)
 {
     OlLaneIf some = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_NE, list, 0), NULL, 0);
     OlLane references = ol_block_read(b, list, OL_BLOCK_REFERENCES);
     OlLaneIf shared = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_NE, references, 1), NULL, 0);
-    ol_block_write(b, list, OL_BLOCK_REFERENCES, ol_lane_binary_with(b, OL_LANE_SUB, references, 1));
+    ol_block_write(b, list, OL_BLOCK_REFERENCES,
+                   ol_lane_binary_with(b, OL_LANE_SUB, references, 1));
     ol_lane_else(b, &shared);
     if (class)
         release_elements(l, b, class, list, ol_lane_index(b, 0));
@@ -80,7 +82,8 @@ void ol_release_slot(const OlLowering *l, OlLaneBuilder *b, OlSlot slot, OlLane 
     if (*function == 0) {
         OlLaneBuilder *callee = ol_library_begin(b, &deep);
         *function = callee->number;
-        release_list(l, callee, class_at(l, slot.list), callee->function->blocks.items[0].parameters.items[0]);
+        release_list(l, callee, class_at(l, slot.list),
+                     callee->function->blocks.items[0].parameters.items[0]);
         ol_lane_finish(callee);
     }
     ol_lane_call(b, *function, &block, 1, NULL);
@@ -106,20 +109,25 @@ static OlLane limbs_for(OlLaneBuilder *b, OlLane bytes)
 static void build_grow(OlLaneBuilder *b, const OlLane *in)
 {
     OlLane list = in[0], bytes = in[1], stride = in[2];
-    OlLane old = ol_block_read(b, list, OL_LIST_ELEMENTS), block = ol_block_new(b, limbs_for(b, bytes));
-    OlLane used = limbs_for(b, ol_lane_binary(b, OL_LANE_MUL, ol_block_read(b, list, OL_LIST_LENGTH), stride));
+    OlLane old = ol_block_read(b, list, OL_LIST_ELEMENTS),
+           block = ol_block_new(b, limbs_for(b, bytes));
+    OlLane used = limbs_for(
+        b, ol_lane_binary(b, OL_LANE_MUL, ol_block_read(b, list, OL_LIST_LENGTH), stride));
     ol_lane_stream(b, OL_STREAM_COPY_UP,
-                   (OlLaneStream){.to = ol_block_limbs(b, block), .a = ol_block_limbs(b, old),
+                   (OlLaneStream){.to = ol_block_limbs(b, block),
+                                  .a = ol_block_limbs(b, old),
                                   .count = ol_limbs_in_words(b, used)});
     ol_block_release(b, old);
     ol_block_write(b, list, OL_LIST_ELEMENTS, block);
-    ol_block_write(b, list, OL_LIST_ROOM,
-                   ol_lane_binary_with(b, OL_LANE_SHL, ol_block_read(b, block, OL_BLOCK_CAPACITY), 3));
+    ol_block_write(
+        b, list, OL_LIST_ROOM,
+        ol_lane_binary_with(b, OL_LANE_SHL, ol_block_read(b, block, OL_BLOCK_CAPACITY), 3));
     ol_lane_return(b, NULL, 0);
 }
 
 /* A SET releases what it replaces, so new elements start as zeros. */
-static void clear_or_release(const OlLowering *l, const OlListClass *class, OlLane list, OlLane length)
+static void clear_or_release(const OlLowering *l, const OlListClass *class, OlLane list,
+                             OlLane length)
 {
     OlLaneBuilder *b = l->b;
     OlLane old = ol_block_read(b, list, OL_LIST_LENGTH);
@@ -128,23 +136,26 @@ static void clear_or_release(const OlLowering *l, const OlListClass *class, OlLa
                                        ol_words_for(b, 8 * ol_list_stride(class)));
     ol_lane_stream(b, OL_STREAM_FILL,
                    (OlLaneStream){.to = ol_block_limbs(b, element_at(b, class, list, old)),
-                                  .count = count, .word = ol_lane_word(b, 0)});
+                                  .count = count,
+                                  .word = ol_lane_word(b, 0)});
     ol_lane_else(b, &longer);
     release_elements(l, b, class, list, length);
     ol_lane_end_if(b, &longer);
 }
 
-static void resize(const OlLowering *l, const OlListClass *class, OlLane list, OlBig wanted)
+static void resize(const OlLowering *l, const OlListClass *class, OlLane list, OlInteger wanted)
 {
     static const OlLibraryFunction grow = {"grow list", "iii", "", build_grow};
     const int64_t too_long = INT64_C(1) << OL_LIST_LENGTH_BITS;
     OlLaneBuilder *b = l->b;
-    OlLane length = ol_big_to_count(l, wanted, too_long), stride = ol_lane_index(b, ol_list_stride(class));
+    OlLane length = ol_big_to_count(l, wanted, too_long),
+           stride = ol_lane_index(b, ol_list_stride(class));
     if (class->fields.count == 0) {
         ol_require_memory(b, ol_lane_compare_with(b, OL_TEST_NE, length, too_long));
     } else {
         OlLane bytes = ol_lane_binary(b, OL_LANE_MUL, length, stride);
-        OlLaneTest cramped = ol_lane_compare(OL_TEST_UGT, bytes, ol_block_read(b, list, OL_LIST_ROOM));
+        OlLaneTest cramped =
+            ol_lane_compare(OL_TEST_UGT, bytes, ol_block_read(b, list, OL_LIST_ROOM));
         OlLaneIf full = ol_lane_if_rarely(b, cramped, NULL, 0);
         ol_library_call(b, &grow, OL_LANES(list, bytes, stride));
         ol_lane_end_if(b, &full);
@@ -156,7 +167,8 @@ static void resize(const OlLowering *l, const OlListClass *class, OlLane list, O
 
 /* Elements */
 
-static void access_field(const OlLowering *l, const OlStep *step, const OlListClass *class, OlLane list)
+static void access_field(const OlLowering *l, const OlStep *step, const OlListClass *class,
+                         OlLane list)
 {
     OlLaneBuilder *b = l->b;
     OlSlot field = class->fields.items[step->index];
@@ -183,7 +195,8 @@ void ol_lower_list_step(const OlLowering *l, const OlStep *step)
     OlLane list = l->values[value].number.words;
     if (step->kind == OL_STEP_LENGTH) {
         const OlRange *lengths = ol_bounds_of_bits(b->arena, OL_LIST_LENGTH_BITS, false);
-        ol_big_give_number(l, step, ol_number_from_index(b, ol_block_read(b, list, OL_LIST_LENGTH), lengths));
+        ol_big_give_number(
+            l, step, ol_number_from_index(b, ol_block_read(b, list, OL_LIST_LENGTH), lengths));
     } else if (step->kind == OL_STEP_RESIZE) {
         resize(l, class, list, ol_big_operand(l, &step->operands[1]));
     } else {

@@ -15,19 +15,19 @@ bool ol_cell_is_big(const OlRegionFunction *function, const OlStep *step)
     return big;
 }
 
-OlBig ol_big_operand(const OlLowering *l, const OlOperand *operand)
+OlInteger ol_big_operand(const OlLowering *l, const OlOperand *operand)
 {
     const OlValueLowering *value = &l->values[operand->value];
     const OlRange *range = operand->range;
     OlLane held = value->number.words;
     if (ol_range_is_big(range))
-        return (OlBig){{OL_NONE, range}, held, operand->value};
+        return (OlInteger){{OL_NONE, range}, held, operand->value};
     OlNumber number = value->counted ? ol_block_to_number(l->b, held, range)
                                      : ol_number_as(l->b, value->number, range);
-    return (OlBig){number, OL_NONE, operand->value};
+    return (OlInteger){number, OL_NONE, operand->value};
 }
 
-OlNumber ol_big_as(const OlLowering *l, OlBig x, const OlRange *range)
+OlNumber ol_big_as(const OlLowering *l, OlInteger x, const OlRange *range)
 {
     return ol_big_is_number(x) ? ol_number_as(l->b, x.number, range)
                                : ol_block_to_number(l->b, x.block, range);
@@ -35,13 +35,13 @@ OlNumber ol_big_as(const OlLowering *l, OlBig x, const OlRange *range)
 
 OlLane ol_big_to_index(const OlLowering *l, const OlOperand *operand)
 {
-    OlBig x = ol_big_operand(l, operand);
+    OlInteger x = ol_big_operand(l, operand);
     if (ol_big_is_number(x))
         return ol_number_to_index(l->b, x.number);
     return ol_block_low_limb(l->b, x.block, ol_block_size(l->b, x.block), 0);
 }
 
-OlLane ol_big_to_count(const OlLowering *l, OlBig x, int64_t most)
+OlLane ol_big_to_count(const OlLowering *l, OlInteger x, int64_t most)
 {
     OlLaneBuilder *b = l->b;
     OlNumber count = ol_big_is_number(x) ? ol_number_at_least(b, x.number, 0)
@@ -74,7 +74,7 @@ static OlLane any_spare(const OlLowering *l, const OlStep *step)
 {
     for (uint32_t i = 0; i < step->operand_count; i++) {
         uint32_t value = step->operands[i].value;
-        OlBig x = {.block = l->values[value].number.words, .value = value};
+        OlInteger x = {.block = l->values[value].number.words, .value = value};
         if (step->operands[i].range && ol_big_dies(l, x))
             return ol_big_spare(l, x);
     }
@@ -85,8 +85,10 @@ void ol_big_give_number(const OlLowering *l, const OlStep *step, OlNumber exact)
 {
     const OlRange *range = ol_lowering_slot(l, step->result).range;
     bool big = ol_range_is_big(range);
-    OlNumber x = ol_number_limited(l->b, exact, step->limit, overflow_code(step), big ? exact.range : range);
-    ol_lowering_define(l, step->result, big ? ol_block_from_number(l->b, x, any_spare(l, step)) : x.words);
+    OlNumber x =
+        ol_number_limited(l->b, exact, step->limit, overflow_code(step), big ? exact.range : range);
+    ol_lowering_define(l, step->result,
+                       big ? ol_block_from_number(l->b, x, any_spare(l, step)) : x.words);
 }
 
 /* Services */
@@ -113,7 +115,9 @@ static void spend_on_service(OlLaneBuilder *b, OlCell cell, OlLane limbs)
 void ol_big_service(const OlLowering *l, const OlStep *step)
 {
     OlLaneBuilder *b = l->b;
-    OlCellUse use = {.cell = step->cell, .site = step->site, .limit = step->limit,
+    OlCellUse use = {.cell = step->cell,
+                     .site = step->site,
+                     .limit = step->limit,
                      .range = ol_lowering_slot(l, step->result).range};
     bool boxes = step->limit.limbs && ol_range_is_big(use.range);
     if (boxes)

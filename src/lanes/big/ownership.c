@@ -117,8 +117,9 @@ static uint32_t class_of(const OlLowering *l, const OlStep *step)
 
 static bool may_remove(const OlLowering *l, const OlStep *step, const OlStep *get)
 {
-    return step->kind == OL_STEP_CALL || (class_of(l, step) == class_of(l, get) &&
-                                          (step->kind == OL_STEP_RESIZE || step->index == get->index));
+    return step->kind == OL_STEP_CALL ||
+           (class_of(l, step) == class_of(l, get) &&
+            (step->kind == OL_STEP_RESIZE || step->index == get->index));
 }
 
 static void note_removals(const OlLowering *l, const OlStep *step, const uint64_t *live,
@@ -146,7 +147,8 @@ static bool own_unsafe_elements(const OlLowering *l)
         find_live_out(o, *index, live);
         for (uint32_t i = block->steps.count; i-- > 0;) {
             const OlStep *step = &block->steps.items[i];
-            if (step->kind == OL_STEP_CALL || step->kind == OL_STEP_RESIZE || step->kind == OL_STEP_SET)
+            if (step->kind == OL_STEP_CALL || step->kind == OL_STEP_RESIZE ||
+                step->kind == OL_STEP_SET)
                 note_removals(l, step, live, &unsafe);
             step_back(l, step, live, NULL, NULL);
         }
@@ -176,7 +178,8 @@ OlOwnership *ol_ownership(const OlLowering *lowering, const OlGraph *graph)
     OlLowering l = *lowering;
     OlOwnership *o = l.ownership = OL_NEW(arena, OlOwnership, 1);
     *o = (OlOwnership){graph, OL_NEW(arena, Role, count), OL_NEW(arena, Fate, count),
-                       OL_NEW(arena, uint32_t, count), .live_in = OL_NEW(arena, uint64_t *, graph->count)};
+                       OL_NEW(arena, uint32_t, count),
+                       .live_in = OL_NEW(arena, uint64_t *, graph->count)};
     for (uint32_t value = 0; value < count; value++) {
         o->roles[value] = first_role(&l, value);
         if (is_tracked(o, value))
@@ -208,7 +211,8 @@ static void find_left_behind(const OlLowering *l, uint32_t block, OlIndexVec *de
 {
     const OlOwnership *o = l->ownership;
     const OlIndexVec *ways_in = &o->graph->nodes[block].predecessors;
-    const OlStep *end = ways_in->count ? ol_block_end(&l->function->blocks.items[ways_in->items[0]]) : NULL;
+    const OlStep *end =
+        ways_in->count ? ol_block_end(&l->function->blocks.items[ways_in->items[0]]) : NULL;
     if (!end || end->kind != OL_STEP_BRANCH)
         return;
     uint64_t *live = ol_bits_new(l->b->arena, o->tracked.count);
@@ -251,7 +255,8 @@ void ol_release_dying(const OlLowering *l)
     OlOwnership *o = l->ownership;
     OL_EACH(value, o->dying[o->position]) {
         if (o->fates[*value] == OFFERED && o->made != OL_NONE) {
-            OlLaneTest unused = ol_lane_compare(OL_TEST_NE, l->values[*value].number.words, o->made);
+            OlLaneTest unused =
+                ol_lane_compare(OL_TEST_NE, l->values[*value].number.words, o->made);
             OlLaneIf left = ol_lane_if(l->b, unused, NULL, 0);
             release_value(l, *value);
             ol_lane_end_if(l->b, &left);
@@ -306,12 +311,12 @@ void ol_ownership_made(const OlLowering *l, OlLane block)
     l->ownership->made = block;
 }
 
-bool ol_big_dies(const OlLowering *l, OlBig x)
+bool ol_big_dies(const OlLowering *l, OlInteger x)
 {
     return !ol_big_is_number(x) && l->ownership->fates[x.value] != LIVES;
 }
 
-OlLane ol_big_spare(const OlLowering *l, OlBig x)
+OlLane ol_big_spare(const OlLowering *l, OlInteger x)
 {
     if (!ol_big_dies(l, x))
         return ol_lane_index(l->b, 0);

@@ -14,7 +14,8 @@ static Term term_of(OlLaneBuilder *b, OlLane block)
 
 static Term select_term(OlLaneBuilder *b, OlLaneTest test, Term yes, Term no)
 {
-    return (Term){ol_lane_select(b, test, yes.block, no.block), ol_lane_select(b, test, yes.size, no.size),
+    return (Term){ol_lane_select(b, test, yes.block, no.block),
+                  ol_lane_select(b, test, yes.size, no.size),
                   ol_lane_select(b, test, yes.length, no.length)};
 }
 
@@ -43,7 +44,8 @@ static void return_short_sum(OlLaneBuilder *b, Term x, Term y, OlLane spare)
         Term term = i ? y : x;
         OlNumber limb = ol_number_from_index(b, ol_block_low_limb(b, term.block, term.length, 0),
                                              ol_bounds_of_bits(b->arena, 64, false));
-        OlLane sign = ol_lane_from_index(b, ol_lane_binary_with(b, OL_LANE_SHR_SIGNED, term.size, 63), 1);
+        OlLane sign =
+            ol_lane_from_index(b, ol_lane_binary_with(b, OL_LANE_SHR_SIGNED, term.size, 63), 1);
         terms[i] = ol_number_negate_if(b, limb, sign, ol_bounds_of_bits(b->arena, 65, true));
     }
     OlLane sum = ol_block_from_number(b, ol_number_add(b, terms[0], terms[1], NULL), spare);
@@ -53,40 +55,51 @@ static void return_short_sum(OlLaneBuilder *b, Term x, Term y, OlLane spare)
 /* Where x is at least as long as y. Gives the carry or the borrow, as an index. */
 static OlLane add_magnitudes(OlLaneBuilder *b, bool subtracts, OlLane block, Term x, Term y)
 {
-    OlLaneStream low = {.to = ol_block_limbs(b, block), .a = ol_block_limbs(b, x.block),
-                        .b = ol_block_limbs(b, y.block), .count = ol_limbs_in_words(b, y.length),
+    OlLaneStream low = {.to = ol_block_limbs(b, block),
+                        .a = ol_block_limbs(b, x.block),
+                        .b = ol_block_limbs(b, y.block),
+                        .count = ol_limbs_in_words(b, y.length),
                         .carry = ol_lane_word(b, 0)};
-    OlLaneStream high = {.to = ol_limbs_after(b, low.to, y.length), .a = ol_limbs_after(b, low.a, y.length),
-                         .count = ol_limbs_in_words(b, ol_lane_binary(b, OL_LANE_SUB, x.length, y.length))};
+    OlLaneStream high = {
+        .to = ol_limbs_after(b, low.to, y.length),
+        .a = ol_limbs_after(b, low.a, y.length),
+        .count = ol_limbs_in_words(b, ol_lane_binary(b, OL_LANE_SUB, x.length, y.length))};
     high.carry = ol_lane_stream(b, subtracts ? OL_STREAM_SUB : OL_STREAM_ADD, low);
-    return ol_lane_unary(b, OL_LANE_TO_INDEX,
-                         ol_lane_stream(b, subtracts ? OL_STREAM_SUB_WORD : OL_STREAM_ADD_WORD, high));
+    return ol_lane_unary(
+        b, OL_LANE_TO_INDEX,
+        ol_lane_stream(b, subtracts ? OL_STREAM_SUB_WORD : OL_STREAM_ADD_WORD, high));
 }
 
 static void build_add(OlLaneBuilder *b, const OlLane *in)
 {
     Term x = term_of(b, in[0]), y = term_of(b, in[1]);
     OlLane subtracts = in[2], spare = in[3];
-    y.size = ol_size_signed(b, y.size, ol_lane_binary(b, OL_LANE_SUB, ol_lane_index(b, 0), subtracts));
+    y.size =
+        ol_size_signed(b, y.size, ol_lane_binary(b, OL_LANE_SUB, ol_lane_index(b, 0), subtracts));
     OlLane lengths = ol_lane_binary(b, OL_LANE_OR, x.length, y.length);
     OlLaneIf short_ones = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_ULE, lengths, 1), NULL, 0);
     return_short_sum(b, x, y, spare);
     ol_lane_end_if(b, &short_ones);
 
-    OlLane left = x.length, right = y.length, total = ol_lane_binary(b, OL_LANE_ADD, x.size, y.size);
-    OlLaneIf close = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, total, 0), OL_CARRIED(&left, &right));
+    OlLane left = x.length, right = y.length,
+           total = ol_lane_binary(b, OL_LANE_ADD, x.size, y.size);
+    OlLaneIf close =
+        ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, total, 0), OL_CARRIED(&left, &right));
     find_difference(b, x, y, &left, &right);
     ol_lane_end_if(b, &close);
     OlLaneTest swaps = ol_lane_compare(OL_TEST_ULT, left, right);
     Term larger = select_term(b, swaps, y, x), smaller = select_term(b, swaps, x, y);
 
-    OlLane room = ol_lane_binary_with(b, OL_LANE_ADD, larger.length, 1), block = ol_block_reuse(b, spare, room);
-    ol_spend_fuel_on(b, ol_lane_select(b, ol_lane_compare(OL_TEST_EQ, block, larger.block), smaller.length, larger.length));
+    OlLane room = ol_lane_binary_with(b, OL_LANE_ADD, larger.length, 1),
+           block = ol_block_reuse(b, spare, room);
+    ol_spend_fuel_on(b, ol_lane_select(b, ol_lane_compare(OL_TEST_EQ, block, larger.block),
+                                       smaller.length, larger.length));
     OlLaneIf adds = ol_lane_if(b, same_signs(b, x, y), NULL, 0);
     OlLane carry = add_magnitudes(b, false, block, larger, smaller);
     ol_block_write(b, ol_limbs_after(b, block, larger.length), OL_BLOCK_LIMBS, carry);
-    ol_block_write(b, block, OL_BLOCK_SIZE,
-                   ol_size_signed(b, ol_lane_binary(b, OL_LANE_ADD, larger.length, carry), larger.size));
+    ol_block_write(
+        b, block, OL_BLOCK_SIZE,
+        ol_size_signed(b, ol_lane_binary(b, OL_LANE_ADD, larger.length, carry), larger.size));
     ol_lane_else(b, &adds);
     add_magnitudes(b, true, block, larger, smaller);
     ol_block_normalise(b, block, larger.length, larger.size);
@@ -102,33 +115,40 @@ OlLane ol_block_add(OlLaneBuilder *b, OlLane x, OlLane y, OlLane subtracts, OlLa
 
 void ol_big_add(const OlLowering *l, const OlStep *step)
 {
-    OlBig x = ol_big_operand(l, &step->operands[0]), y = ol_big_operand(l, &step->operands[1]);
+    OlInteger x = ol_big_operand(l, &step->operands[0]), y = ol_big_operand(l, &step->operands[1]);
     OlLane left = ol_big_block(l, x, 0), right = ol_big_block(l, y, 1);
     OlLane subtracts = ol_lane_index(l->b, step->cell == OL_CELL_SUB);
-    ol_big_give_block(l, step, ol_block_add(l->b, left, right, subtracts, ol_big_spare(l, ol_big_dies(l, x) ? x : y)));
+    ol_big_give_block(
+        l, step,
+        ol_block_add(l->b, left, right, subtracts, ol_big_spare(l, ol_big_dies(l, x) ? x : y)));
 }
 
 /* Copies */
 
 void ol_big_narrow(const OlLowering *l, const OlStep *step)
 {
-    OlBig x = ol_big_operand(l, &step->operands[0]);
+    OlInteger x = ol_big_operand(l, &step->operands[0]);
     const OlRange *range = ol_lowering_slot(l, step->result).range;
     if (ol_big_is_number(x))
         return ol_big_give_number(l, step, x.number);
     if (step->limit.limbs)
-        ol_block_require_form(l->b, x.block, step->limit, ol_decline_code(step->site, OL_REASON_OVERFLOW));
-    ol_lowering_define(l, step->result, ol_range_is_big(range) ? ol_take_reference(l, x.value) : ol_big_as(l, x, range).words);
+        ol_block_require_form(l->b, x.block, step->limit,
+                              ol_decline_code(step->site, OL_REASON_OVERFLOW));
+    ol_lowering_define(l, step->result,
+                       ol_range_is_big(range) ? ol_take_reference(l, x.value)
+                                              : ol_big_as(l, x, range).words);
 }
 
 void ol_big_abs(const OlLowering *l, const OlStep *step)
 {
     OlLaneBuilder *b = l->b;
-    OlBig x = ol_big_operand(l, &step->operands[0]);
+    OlInteger x = ol_big_operand(l, &step->operands[0]);
     if (ol_big_is_number(x))
         return ol_big_give_number(l, step, ol_number_magnitude(b, x.number));
     OlLane negative = ol_lane_binary_with(b, OL_LANE_SHR, ol_block_size(b, x.block), 63);
-    ol_big_give_block(l, step, ol_block_add(b, ol_lane_index(b, OL_HEAP_NOTHING), x.block, negative, ol_big_spare(l, x)));
+    ol_big_give_block(
+        l, step,
+        ol_block_add(b, ol_lane_index(b, OL_HEAP_NOTHING), x.block, negative, ol_big_spare(l, x)));
 }
 
 /* Comparisons */
@@ -138,12 +158,14 @@ static void build_compare(OlLaneBuilder *b, const OlLane *in)
 {
     Term x = term_of(b, in[0]), y = term_of(b, in[1]);
     OlLane order = ol_lane_binary(b, OL_LANE_SUB, x.size, y.size), left = order, right = order;
-    OlLaneIf close = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, order, 0), OL_CARRIED(&order));
+    OlLaneIf close =
+        ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, order, 0), OL_CARRIED(&order));
     find_difference(b, x, y, &left, &right);
-    order = ol_lane_select(b, ol_lane_compare(OL_TEST_ULT, left, right),
-                           ol_lane_binary(b, OL_LANE_SUB, order, x.size),
-                           ol_lane_select(b, ol_lane_compare(OL_TEST_EQ, left, right), order, x.size));
-    ol_spend_fuel_on(b, ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, order, 0), x.length, ol_lane_index(b, 0)));
+    order = ol_lane_select(
+        b, ol_lane_compare(OL_TEST_ULT, left, right), ol_lane_binary(b, OL_LANE_SUB, order, x.size),
+        ol_lane_select(b, ol_lane_compare(OL_TEST_EQ, left, right), order, x.size));
+    ol_spend_fuel_on(b, ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, order, 0), x.length,
+                                       ol_lane_index(b, 0)));
     ol_lane_end_if(b, &close);
     ol_lane_return(b, &order, 1);
 }
@@ -153,13 +175,14 @@ static OlNumber order_number(OlLaneBuilder *b, OlLane order)
     return ol_number_from_index(b, order, ol_range_of_form(b->arena, OL_SIGNED_WORD));
 }
 
-static bool has_one_limb(OlBig x)
+static bool has_one_limb(OlInteger x)
 {
-    return ol_big_is_number(x) && mpz_size(x.number.range->low) <= 1 && mpz_size(x.number.range->high) <= 1;
+    return ol_big_is_number(x) && mpz_size(x.number.range->low) <= 1 &&
+           mpz_size(x.number.range->high) <= 1;
 }
 
 /* A number that compares with the other operand, of one limb, as x does. */
-static OlNumber stand_in(OlLaneBuilder *b, OlBig x, OlBig other)
+static OlNumber stand_in(OlLaneBuilder *b, OlInteger x, OlInteger other)
 {
     if (ol_big_is_number(x))
         return x.number;
@@ -172,7 +195,7 @@ void ol_big_compare(const OlLowering *l, const OlStep *step)
 {
     static const OlLibraryFunction compare = {"compare", "ii", "i", build_compare};
     OlLaneBuilder *b = l->b;
-    OlBig x = ol_big_operand(l, &step->operands[0]), y = ol_big_operand(l, &step->operands[1]);
+    OlInteger x = ol_big_operand(l, &step->operands[0]), y = ol_big_operand(l, &step->operands[1]);
     OlCellUse use = {.cell = step->cell, .range = ol_bounds_of_bits(b->arena, 1, false)};
     if (has_one_limb(x) || has_one_limb(y)) {
         use.in[0] = stand_in(b, x, y);
