@@ -16,6 +16,7 @@ typedef struct {
     const OlVersion *version;
     uint32_t parameter_count;
     OlCall *call;
+    OlMemory *memory;
     uint64_t *ports;
     int64_t since;
     OlReason abandoned;
@@ -84,7 +85,7 @@ static void serve(void *context, uint8_t *request, size_t room)
 {
     OlRuntime *runtime = ((Running *)context)->record->runtime;
     int64_t since = runtime->options.timed ? ol_nanoseconds() : 0;
-    ol_service_answer(&runtime->memory, request, room);
+    ol_service_answer(((Running *)context)->memory, request, room);
     if (runtime->options.timed)
         runtime->service_time += ol_nanoseconds() - since;
 }
@@ -145,6 +146,7 @@ OlAttempt ol_attempt(OlRecord *record, const OlVersion *version, uint32_t parame
                        .version = version,
                        .parameter_count = parameter_count,
                        .call = call,
+                       .memory = &spare->memory,
                        .ports = ol_memory_ports(&spare->memory)};
     OlAttempt attempt = {0};
     if (ol_ports_write(&version->signature, version->plan, arguments, running.ports))
