@@ -4,7 +4,8 @@
 
 typedef enum {
     OL_HOST_PORTABLE,
-    OL_HOST_ADX, /* and BMI2 */
+    OL_HOST_ADX,     /* and BMI2 */
+    OL_HOST_VECTORS, /* AVX-512 with IFMA and VBMI2, which only kernels use */
 } OlHostLevel;
 
 /* The highest that the CPU has and OFFLANE_PORTABLE allows. */

@@ -2,6 +2,7 @@
 #include "native/native.h"
 
 #include "native/kernels/kernels.h"
+#include "native/kernels/nests.h"
 #include "native/stack.h"
 
 #include <stdlib.h>
@@ -57,6 +58,8 @@ OlStop ol_native_run(const OlNativeCode *code, OlRun *run)
 #if defined(__x86_64__)
     OlMemory *memory = run->memory;
     ol_image_load(&code->image, memory);
+    /* This lasts from run to run, above the stack. */
+    OlReductions *reductions = (OlReductions *)(memory->host_stack + OL_HOST_STACK_BYTES) - 1;
     OlNativeContext context = {.fuel = run->fuel,
                                .stop = ol_native_stop,
                                .system_call = ol_native_system_call,
@@ -65,9 +68,10 @@ OlStop ol_native_run(const OlNativeCode *code, OlRun *run)
                                .stack_limit = memory->host_stack + OL_NATIVE_STACK_SLACK,
                                .run = run,
                                .kernels = ol_native_kernels,
-                               .level = code->level};
+                               .level = code->level,
+                               .reductions = reductions};
     OlStop stop = ol_native_enter(&context, OL_HEAP_BASE, (OlImageEntry *)code->translation.entry,
-                                  memory->host_stack + OL_HOST_STACK_BYTES);
+                                  (uint8_t *)reductions);
     run->fuel = context.fuel;
     return stop;
 #else

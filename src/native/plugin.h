@@ -30,6 +30,7 @@ typedef struct OlNativeContext {
     OlRun *run;
     OlKernel *const *kernels; /* by OlStreamKind; they find the fuel up to date */
     OlHostLevel level;
+    struct OlReductions *reductions;
 } OlNativeContext;
 
 /* Bounds the time that LLVM may take, and the size of a host frame. */

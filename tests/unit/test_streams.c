@@ -248,7 +248,10 @@ static void check_case(Trial *trial)
 {
     uint8_t heap[HEAP_BYTES];
     uint64_t result = expect(trial, heap);
-    for (int device = 0; device < (trial->bits == 64 ? DEVICE_COUNT : SIMULATOR); device++) {
+    /* A kernel may change its ways once it has met a modulus a few times. */
+    int runs = trial->bits < 64 ? 1 : DEVICE_COUNT + (trial->kind == OL_STREAM_REDUCE ? 4 : 0);
+    for (int run = 0; run < runs; run++) {
+        int device = run < DEVICE_COUNT ? run : FIRST_NATIVE;
         if (run_on(trial, device) != OL_STOP_RETURNED ||
             ol_memory_ports(trial->memory)[RESULT_PORT] != result ||
             memcmp(trial->memory->bytes + OL_HEAP_BASE, heap, HEAP_BYTES) != 0)
@@ -263,7 +266,7 @@ LANE_TEST(every_device_agrees_with_gmp)
     for (OlStreamKind kind = 0; kind < OL_STREAM_KIND_COUNT; kind++) {
         for (unsigned bits = 8; bits <= 64; bits *= 2) {
             Trial *trial = begin(arena, memory, kind, bits);
-            uint64_t longest = bits < 64 ? 20 : ol_stream_is_nest(kind) ? LONGEST : 70;
+            uint64_t longest = bits < 64 ? 20 : LONGEST;
             for (uint64_t count = 0; count <= longest; count += 1 + count / 80 * below(trial, 8)) {
                 for (int repeat = count < 4 ? 8 : 2; repeat; repeat--) {
                     choose_case(trial, count);
@@ -300,6 +303,8 @@ LANE_TEST(stray_rows_trap)
             expect_trap(trial, row, -(uint64_t)8, true);
             expect_trap(trial, row, OL_HEAP_BASE + HEAP_BYTES + 4, false);
         }
+        if (ol_stream_is_nest(kind))
+            expect_trap(trial, OL_STREAM_A, OL_HEAP_BASE + 30 * sizeof(uint64_t), false);
         /* The simulator would work its way through the whole heap first. */
         expect_trap(trial, OL_STREAM_COUNT, UINT64_C(1) << 61, false);
         expect_trap(trial, OL_STREAM_COUNT, UINT64_MAX, false);

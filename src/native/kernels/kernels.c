@@ -9,13 +9,20 @@
 
 #if defined(__x86_64__)
 
-enum { SHORT_DIVISION = 4 }; /* words, for which a reciprocal does not pay */
+/* In words, as measured on Zen 5. */
+enum {
+    SHORT_DIVISION = 4, /* for which a reciprocal does not pay */
+    SHORTEST_VECTOR_PRODUCT = 16,
+    SHORTEST_VECTOR_SUM = 32,
+    SHORTEST_GMP_SUM = 16,
+};
 
 typedef struct {
     OlLimb *to;
     const OlLimb *a, *b;
     uint64_t count, b_count, word, carry;
     OlHostLevel level;
+    OlReductions *reductions;
 } Rows;
 
 static _Noreturn void trap(OlNativeContext *context)
@@ -24,8 +31,8 @@ static _Noreturn void trap(OlNativeContext *context)
     __builtin_unreachable();
 }
 
-static inline OlLimb *find_row(OlNativeContext *context, uint64_t address, uint64_t count,
-                               bool writes)
+OL_ALWAYS_INLINE OlLimb *find_row(OlNativeContext *context, uint64_t address, uint64_t count,
+                                  bool writes)
 {
     if (address < (writes ? OL_PORTS_BASE : OL_CONSTANTS_BASE) || address > context->size ||
         count > (context->size - address) / sizeof(OlLimb) || address % sizeof(OlLimb))
@@ -33,13 +40,18 @@ static inline OlLimb *find_row(OlNativeContext *context, uint64_t address, uint6
     return (OlLimb *)(context->bytes + address);
 }
 
-static inline uint64_t copy(Rows r)
+OL_ALWAYS_INLINE bool covers(Rows nest, const OlLimb *row, uint64_t count)
+{
+    return row < nest.to + nest.count + nest.b_count && nest.to < row + count;
+}
+
+OL_ALWAYS_INLINE uint64_t copy(Rows r)
 {
     memmove(r.to, r.a, r.count * sizeof *r.to);
     return 0;
 }
 
-static inline uint64_t fill(Rows r)
+OL_ALWAYS_INLINE uint64_t fill(Rows r)
 {
     if (r.word == 0)
         memset(r.to, 0, r.count * sizeof *r.to);
@@ -48,7 +60,31 @@ static inline uint64_t fill(Rows r)
     return 0;
 }
 
-static inline uint64_t negate(Rows r)
+OL_ALWAYS_INLINE bool suits_vectors(Rows r, uint64_t shortest)
+{
+    return r.count >= shortest && r.level >= OL_HOST_VECTORS;
+}
+
+OL_ALWAYS_INLINE uint64_t add(Rows r, bool adds)
+{
+    if (suits_vectors(r, SHORTEST_VECTOR_SUM))
+        return (adds ? ol_vector_add : ol_vector_sub)(r.to, r.a, r.b, r.count, r.carry);
+    if (r.count >= SHORTEST_GMP_SUM && !r.carry)
+        return (adds ? mpn_add_n : mpn_sub_n)(r.to, r.a, r.b, r.count);
+    return adds ? ol_row_add(r.to, r.a, r.b, r.count, r.carry)
+                : ol_row_sub(r.to, r.a, r.b, r.count, r.carry);
+}
+
+OL_ALWAYS_INLINE uint64_t multiply_onto(Rows r, bool adds)
+{
+    if (suits_vectors(r, SHORTEST_VECTOR_SUM))
+        return (adds ? ol_vector_mul_add : ol_vector_mul_sub)(r.to, r.a, r.b, r.count, r.word,
+                                                              r.carry);
+    return adds ? ol_row_mul_add(r.level, r.to, r.a, r.b, r.count, r.word, r.carry)
+                : ol_row_mul_sub(r.level, r.to, r.a, r.b, r.count, r.word, r.carry);
+}
+
+OL_ALWAYS_INLINE uint64_t negate(Rows r)
 {
     if (!r.carry)
         return mpn_neg(r.to, r.a, r.count);
@@ -56,7 +92,7 @@ static inline uint64_t negate(Rows r)
     return 1;
 }
 
-static inline uint64_t add_word(Rows r, bool adds)
+OL_ALWAYS_INLINE uint64_t add_word(Rows r, bool adds)
 {
     uint64_t done = 0;
     for (; r.carry && done < r.count; done++)
@@ -67,7 +103,7 @@ static inline uint64_t add_word(Rows r, bool adds)
     return r.carry;
 }
 
-static inline uint64_t divide(Rows r)
+OL_ALWAYS_INLINE uint64_t divide(Rows r)
 {
     if (r.carry >= r.word)
         return 0;
@@ -78,15 +114,17 @@ static inline uint64_t divide(Rows r)
     return r.carry;
 }
 
-static inline uint64_t shift(Rows r, bool left)
+OL_ALWAYS_INLINE uint64_t shift(Rows r, bool left)
 {
     unsigned bits = r.word % GMP_NUMB_BITS;
     if (bits == 0)
         return copy(r);
+    if (suits_vectors(r, OL_VECTOR_WORDS))
+        return (left ? ol_vector_shift_left : ol_vector_shift_right)(r.to, r.a, r.count, bits);
     return left ? mpn_lshift(r.to, r.a, r.count, bits) : mpn_rshift(r.to, r.a, r.count, bits);
 }
 
-static inline __attribute__((always_inline)) uint64_t run(OlStreamKind kind, Rows r)
+OL_ALWAYS_INLINE uint64_t run(OlStreamKind kind, Rows r)
 {
     switch (kind) {
     case OL_STREAM_COPY_UP:
@@ -105,20 +143,20 @@ static inline __attribute__((always_inline)) uint64_t run(OlStreamKind kind, Row
     case OL_STREAM_XOR:
         return mpn_xor_n(r.to, r.a, r.b, r.count), 0;
     case OL_STREAM_ADD:
-        return ol_row_add(r.to, r.a, r.b, r.count, r.carry);
     case OL_STREAM_SUB:
-        return ol_row_sub(r.to, r.a, r.b, r.count, r.carry);
+        return add(r, kind == OL_STREAM_ADD);
     case OL_STREAM_NEGATE:
         return negate(r);
     case OL_STREAM_ADD_WORD:
     case OL_STREAM_SUB_WORD:
         return add_word(r, kind == OL_STREAM_ADD_WORD);
     case OL_STREAM_MUL:
+        if (suits_vectors(r, SHORTEST_VECTOR_PRODUCT))
+            return ol_vector_mul(r.to, r.a, r.count, r.word, r.carry);
         return ol_row_mul(r.level, r.to, r.a, r.count, r.word, r.carry);
     case OL_STREAM_MUL_ADD:
-        return ol_row_mul_add(r.level, r.to, r.a, r.b, r.count, r.word, r.carry);
     case OL_STREAM_MUL_SUB:
-        return ol_row_mul_sub(r.level, r.to, r.a, r.b, r.count, r.word, r.carry);
+        return multiply_onto(r, kind == OL_STREAM_MUL_ADD);
     case OL_STREAM_DIV:
         return divide(r);
     case OL_STREAM_SHL:
@@ -129,18 +167,19 @@ static inline __attribute__((always_inline)) uint64_t run(OlStreamKind kind, Row
     case OL_STREAM_SQUARE:
         return ol_nest_square(r.level, r.to, r.a, r.count), 0;
     default:
-        return ol_nest_reduce(r.level, r.to, r.a, r.count, r.word);
+        return ol_nest_reduce(r.level, r.reductions, r.to, r.a, r.count, r.word);
     }
 }
 
-static inline __attribute__((always_inline)) uint64_t
-check_and_run(OlStreamKind kind, OlNativeContext *context, const uint64_t *fields)
+OL_ALWAYS_INLINE uint64_t check_and_run(OlStreamKind kind, OlNativeContext *context,
+                                        const uint64_t *fields)
 {
     Rows r = {.count = fields[OL_STREAM_COUNT],
               .b_count = fields[kind == OL_STREAM_PRODUCT ? OL_STREAM_B_COUNT : OL_STREAM_COUNT],
               .word = fields[OL_STREAM_WORD],
               .carry = fields[OL_STREAM_CARRY],
-              .level = context->level};
+              .level = context->level,
+              .reductions = context->reductions};
     if (r.count == 0 || r.b_count == 0)
         return r.carry;
     if (ol_stream_uses(kind, OL_STREAM_A))
@@ -149,12 +188,15 @@ check_and_run(OlStreamKind kind, OlNativeContext *context, const uint64_t *field
         r.b = find_row(context, fields[OL_STREAM_B], r.b_count, false);
     r.to = find_row(context, fields[OL_STREAM_TO],
                     ol_stream_is_nest(kind) ? r.count + r.b_count : r.count, true);
+    /* GMP's products may stray if their factors change under them. */
+    if (ol_stream_is_nest(kind) && (covers(r, r.a, r.count) || (r.b && covers(r, r.b, r.b_count))))
+        trap(context);
     return run(kind, r);
 }
 
 /* A kernel is passed only the fields that it uses, so most have them all in registers. */
-static inline __attribute__((always_inline)) uint64_t
-unpack_and_run(OlStreamKind kind, OlNativeContext *context, const uint64_t *arguments)
+OL_ALWAYS_INLINE uint64_t unpack_and_run(OlStreamKind kind, OlNativeContext *context,
+                                         const uint64_t *arguments)
 {
     uint64_t fields[OL_STREAM_FIELD_COUNT];
 #pragma GCC unroll 8
