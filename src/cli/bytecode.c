@@ -9,7 +9,7 @@
 bool ol_is_bytecode_path(const char *path)
 {
     const char *suffix = strrchr(path, '.');
-    return suffix && strcmp(suffix, ".olb") == 0;
+    return suffix && strcasecmp(suffix, ".olb") == 0;
 }
 
 static OlModule *load(const char *path)

@@ -22,7 +22,7 @@ static PyObject *index_constants(PyCodeObject *code)
     PyObject *twins = PyDict_New();
     for (Py_ssize_t i = 0; twins && i < PyTuple_GET_SIZE(code->co_consts); i++) {
         PyObject *constant = PyTuple_GET_ITEM(code->co_consts, i), *key = constant_key(constant);
-        if (!key || PyDict_SetItem(twins, key, constant) < 0)
+        if (!key || !PyDict_SetDefault(twins, key, constant))
             Py_CLEAR(twins);
         Py_XDECREF(key);
     }
@@ -37,7 +37,10 @@ static PyObject *graft_constant(Grafter *grafter, PyObject *constant, PyCodeObje
     PyObject *key = constant_key(constant);
     if (!key)
         return NULL;
+    /* A twin serves once: NaNs have equal keys, but are different objects. */
     PyObject *twin = PyDict_GetItem(twins, key);
+    if (twin)
+        PyDict_DelItem(twins, key);
     Py_DECREF(key);
     if (twin)
         return Py_NewRef(twin);

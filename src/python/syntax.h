@@ -6,31 +6,21 @@
 
 #include "host/bytecode.h"
 
+// clang-format off
 /* The classes of the `ast` module that we tell apart. Any other is OL_NODE_Other. */
-#define OL_NODE_KINDS(X)                                                                       \
-    X(Name)                                                                                    \
-    X(Constant)                                                                                \
-    X(BinOp)                                                                                   \
-    X(UnaryOp)                                                                                 \
-    X(BoolOp)                                                                                  \
-    X(Compare)                                                                                 \
-    X(IfExp)                                                                                   \
-    X(NamedExpr) X(Call) X(keyword) X(Attribute) X(Subscript) X(Slice) X(Tuple) X(List) X(Set) \
-        X(Assign) X(AugAssign) X(AnnAssign) X(Expr) X(If) X(While) X(For) X(Break) X(Continue) \
-            X(Return) X(Raise) X(Assert) X(Delete) X(Pass) X(Global) X(Nonlocal) X(arg)        \
-                X(FunctionDef) X(AsyncFunctionDef) X(ClassDef) X(Lambda) X(comprehension)
+#define OL_NODE_KINDS(X)                                                                          \
+    X(Name) X(Constant) X(BinOp) X(UnaryOp) X(BoolOp) X(Compare) X(IfExp) X(NamedExpr) X(Call)    \
+    X(keyword) X(Attribute) X(Subscript) X(Slice) X(Tuple) X(List) X(Set) X(Assign) X(AugAssign)  \
+    X(AnnAssign) X(Expr) X(If) X(While) X(For) X(Break) X(Continue) X(Return) X(Raise) X(Assert)  \
+    X(Delete) X(Pass) X(Global) X(Nonlocal) X(arg) X(FunctionDef) X(AsyncFunctionDef) X(ClassDef) \
+    X(Lambda) X(comprehension)
 
 /* The fields that we tell apart, likewise. */
-#define OL_FIELDS(X)                                                                           \
-    X(value)                                                                                   \
-    X(left)                                                                                    \
-    X(right)                                                                                   \
-    X(operand)                                                                                 \
-    X(values)                                                                                  \
-    X(ops)                                                                                     \
-    X(comparators)                                                                             \
-    X(test) X(body) X(orelse) X(target) X(targets) X(iter) X(func) X(args) X(keywords) X(elts) \
-        X(slice) X(lower) X(upper) X(step) X(names) X(decorator_list)
+#define OL_FIELDS(X)                                                                              \
+    X(value) X(left) X(right) X(operand) X(values) X(ops) X(comparators) X(test) X(body)          \
+    X(orelse) X(target) X(targets) X(iter) X(func) X(args) X(keywords) X(elts) X(slice) X(lower)  \
+    X(upper) X(step) X(names) X(decorator_list)
+// clang-format on
 
 typedef enum {
     OL_NODE_Other,

@@ -141,6 +141,22 @@ def test_deeply_nested_source(agree, write):
     assert agree(write(source)).stdout == "4 450 -449\n"
 
 
+def test_constants_are_shared_or_distinct_as_before(agree, write):
+    source = f"""{HOT}
+def f(n):
+    a, b = 1e999 - 1e999, 1e999 - 1e999
+    c = 1e999 - 1e999
+    d = 1e999 - 1e999
+    print(a is b, c is d, (c,) == (d,))
+    while n:
+        n -= 1
+    return (1, 2)
+pair = (1, 2)
+print(f(3) is pair)
+"""
+    assert agree(write(source)).device_calls("f") == 1
+
+
 def test_functions_look_the_same(agree, write):
     source = '''
         import inspect, marshal, pickle, types
