@@ -6,9 +6,12 @@
 #include "offload/version.h"
 
 typedef struct {
-    bool accepted;   /* the arguments fit the version, so it ran */
+    bool accepted; /* the arguments fit the version */
+    bool ran;
     OlReason reason; /* NONE if it returned, and the call has its result */
     uint32_t site;   /* of a decline */
+    uint64_t work;   /* in fuel */
+    uint64_t moved;  /* items and limbs copied */
 } OlAttempt;
 
 /* Brings the call's state up to date, unless a poll abandons the run. */

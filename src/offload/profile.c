@@ -1,47 +1,32 @@
 #include "offload/profile.h"
 
-#include <string.h>
-
 /* About a millisecond: enough for one round of most outer loops. */
-enum { TRIAL_FUEL = 60000 };
-
-static OlObserved **new_table(OlArena *arena, const OlProfile *profile)
-{
-    const OlModule *module = profile->module;
-    OlObserved **table = OL_NEW(arena, OlObserved *, module->functions.count);
-    OlObserved *rows = OL_NEW(arena, OlObserved, profile->register_count);
-    for (uint32_t i = 0; i < module->functions.count; i++) {
-        table[i] = rows;
-        rows += module->functions.items[i]->register_names.count;
-    }
-    return table;
-}
+enum { TRIAL_FUEL = 60000, TRIAL_BITS = 1 << 24 };
 
 void ol_profile_start(OlArena *arena, OlProfile *profile, const OlModule *module, uint32_t function)
 {
-    *profile = (OlProfile){.module = module, .function = function};
-    OL_EACH(each, module->functions)
-        profile->register_count += (*each)->register_names.count;
-    profile->observed = new_table(arena, profile);
-    profile->trial = new_table(arena, profile);
+    *profile =
+        (OlProfile){module, function, OL_NEW(arena, OlObserved *, module->functions.count), 0};
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        profile->observed[i] =
+            OL_NEW(arena, OlObserved, module->functions.items[i]->register_names.count);
 }
 
 OlTrial ol_profile_observe(OlProfile *profile, const OlValue *arguments, uint32_t depth_left)
 {
     const OlModule *module = profile->module;
-    size_t bytes = profile->register_count * sizeof(OlObserved);
-    memcpy(profile->trial[0], profile->observed[0], bytes);
+
     OlVm vm = {.module = module,
                .globals = arguments + module->functions.items[profile->function]->parameter_count,
                .fuel = TRIAL_FUEL,
                .depth_limit = depth_left < UINT32_MAX ? depth_left + 1 : depth_left,
-               .bit_limit = 64 * OL_MAX_LIMBS - 1,
+               .bit_limit = TRIAL_BITS,
                .undo = OL_UNDO_ALWAYS,
-               .observed = profile->trial};
+               .observed = profile->observed};
+
     OlVmOutcome outcome = ol_vm_call(&vm, profile->function, arguments);
     ol_value_release(outcome.result);
-    if (outcome.reason != OL_REASON_TOO_WIDE)
-        memcpy(profile->observed[0], profile->trial[0], bytes);
+
     OlTrial trial = {.reason = outcome.reason, .checkpoints = vm.checkpoints};
     if (outcome.reason)
         trial.line = module->functions.items[outcome.function]->code.items[outcome.at].line;
@@ -63,7 +48,7 @@ static OlForm limit_at(const OlRegion *region, uint32_t site)
     return limit;
 }
 
-bool ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site)
+void ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site)
 {
     OlSite where = region->sites.items[site];
     OlObserved unguided = {0};
@@ -77,12 +62,21 @@ bool ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site)
                      (expected.limbs > limit.limbs || (observed->negative && !limit.is_signed) ||
                       (limit.is_signed && observed->bits >= 64u * limit.limbs));
     if (!explained) {
-        if (limit.limbs == OL_MAX_LIMBS)
-            return false;
-        /* The device does not say whether it was the size or the sign, so allow for both. */
-        uint32_t limbs = OL_MIN(2 * limit.limbs, OL_MAX_LIMBS);
+        /* The device does not say whether it was the size or the sign, so allow for both. Each
+         * version is a compilation, so the steps are long: two limbs, then five, then big. */
+        uint32_t limbs = limit.limbs == 1 ? 2 : limit.limbs <= 4 ? limit.limbs + 3 : OL_MAX_LIMBS;
         *observed = (OlObserved){.seen = true, .negative = true, .bits = 64 * limbs - 8};
     }
     profile->floor = OL_MAX(profile->floor, ol_observed_form(*observed).limbs);
-    return true;
+}
+
+void ol_profile_generalise(OlProfile *profile)
+{
+    for (uint32_t i = 0; i < profile->module->functions.count; i++) {
+        for (uint32_t reg = 0; reg < profile->module->functions.items[i]->register_names.count;
+             reg++)
+            profile->observed[i][reg] =
+                (OlObserved){.seen = true, .negative = true, .bits = 64 * OL_MAX_LIMBS};
+    }
+    profile->floor = OL_MAX_LIMBS;
 }

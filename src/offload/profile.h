@@ -7,8 +7,7 @@
 typedef struct {
     const OlModule *module;
     uint32_t function;
-    size_t register_count;
-    OlObserved **observed, **trial;
+    OlObserved **observed;
     uint16_t floor;
 } OlProfile;
 
@@ -21,10 +20,12 @@ typedef struct {
 
 void ol_profile_start(OlArena *arena, OlProfile *profile, const OlModule *module,
                       uint32_t function);
-/* Runs the start of a call, which has no effects, and keeps what it saw unless that is too wide. */
+/* Runs the start of a call, with no effects. */
 OlTrial ol_profile_observe(OlProfile *profile, const OlValue *arguments, uint32_t depth_left);
-/* Makes sure that the next version allows more at the site; false if nothing is wider. */
-bool ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site);
+/* Makes sure that the next version allows more at the site. */
+void ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site);
+/* Makes sure that the next version cannot overflow. */
+void ol_profile_generalise(OlProfile *profile);
 
 static inline OlHints ol_profile_hints(const OlProfile *profile)
 {

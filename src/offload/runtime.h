@@ -68,7 +68,8 @@ typedef struct OlCall {
      * passed in". The values are the caller's to release. */
     OlValue *state;
     OlValue result; /* the caller's to release */
-    /* After a hand-back: how many visits to leave to the host before offering the unit another. */
+    /* Even after a success: how many visits to leave to the host before offering the unit another.
+     */
     uint32_t rest;
 } OlCall;
 

@@ -19,6 +19,8 @@ enum {
     TRIAL_STRIKES = 3,
     /* Host-only code met this late in a loop is rare enough to hand back for. */
     RARE_CHECKPOINTS = 8,
+    /* Copying fewer items or limbs than this costs little next to the call itself. */
+    FREE_COPYING = 200,
 };
 
 struct OlUnit {
@@ -41,6 +43,7 @@ typedef struct {
     const OlVersion *overflowed;
     uint32_t site, line;
     int strikes;
+    uint64_t work, moved;
 } Journey;
 
 static void prepare(OlArena *arena, void *context)
@@ -111,10 +114,8 @@ bool ol_unit_reads(const OlUnit *unit, uint32_t parameter)
 /* Why a trial run speaks against compiling for this call, if it does. */
 static OlReason objection(const OlUnit *unit, OlTrial trial)
 {
-    if (trial.reason == OL_REASON_TOO_WIDE || trial.reason == OL_REASON_MEMORY)
-        return trial.reason;
-    if (trial.reason == OL_REASON_OUT_OF_FUEL || trial.checkpoints >= RARE_CHECKPOINTS ||
-        unit->record->runtime->options.eager)
+    bool cut_short = trial.reason == OL_REASON_OUT_OF_FUEL || trial.reason == OL_REASON_TOO_WIDE;
+    if (cut_short || trial.checkpoints >= RARE_CHECKPOINTS || unit->record->runtime->options.eager)
         return OL_REASON_NONE;
     return trial.reason;
 }
@@ -156,9 +157,10 @@ static OlReason add_version(OlUnit *unit, Journey *journey)
         ol_profile_observe(&unit->profile, journey->arguments, journey->call->depth_left);
     OlReason reason = objection(unit, trial);
     journey->line = trial.line;
-    if (!reason && journey->overflowed &&
-        !ol_profile_widen(&unit->profile, journey->overflowed->lowered.region, journey->site))
-        reason = OL_REASON_TOO_WIDE;
+    if (!reason && journey->overflowed)
+        ol_profile_widen(&unit->profile, journey->overflowed->lowered.region, journey->site);
+    if (!reason && unit->version_count == MAX_VERSIONS - 1)
+        ol_profile_generalise(&unit->profile);
     if (!reason)
         reason = compile(unit, journey);
     if (reason)
@@ -207,26 +209,31 @@ static bool is_superseded(const OlUnit *unit, uint32_t index, const OlValue *arg
 
 static OlReason run_versions(OlUnit *unit, Journey *journey)
 {
-    for (uint32_t index = 0;; index++) {
+    for (uint32_t index = 0;;) {
         OlReason reason = index < unit->version_count ? OL_REASON_NONE : add_version(unit, journey);
         if (reason)
             return reason;
-        if (is_superseded(unit, index, journey->arguments))
-            continue;
         OlVersion *version = unit->versions[index];
-        OlAttempt attempt = ol_attempt(unit->record, version, unit->parameter_count,
-                                       journey->arguments, journey->call);
+        OlAttempt attempt = {0};
+        if (!is_superseded(unit, index, journey->arguments))
+            attempt = ol_attempt(unit->record, version, unit->parameter_count, journey->arguments,
+                                 journey->call);
+        index += !attempt.accepted || attempt.reason == OL_REASON_OVERFLOW;
         if (!attempt.accepted)
             continue;
+        journey->work += attempt.work;
+        journey->moved += attempt.moved;
         version->returns += !attempt.reason;
         if (attempt.reason == OL_REASON_COMPILER)
             drop(unit, attempt.reason, 0);
-        if (attempt.reason != OL_REASON_OVERFLOW)
+        if (attempt.reason == OL_REASON_OVERFLOW) {
+            version->overflows++;
+            ol_record_hand_back(unit->record, OL_REASON_OVERFLOW);
+            journey->overflowed = version;
+            journey->site = attempt.site;
+        } else if (attempt.reason != OL_REASON_PAUSE) {
             return attempt.reason;
-        version->overflows++;
-        ol_record_hand_back(unit->record, OL_REASON_OVERFLOW);
-        journey->overflowed = version;
-        journey->site = attempt.site;
+        }
         if (!resume_from_state(unit, journey))
             return OL_REASON_MEMORY;
     }
@@ -249,27 +256,36 @@ static void earn_credit(OlUnit *unit)
         unit->strikes = 0;
 }
 
-static uint32_t rest_after(OlUnit *unit, const Journey *journey, OlReason reason)
+static uint32_t rest_after_loss(OlUnit *unit, const Journey *journey, OlReason reason)
 {
-    /* The host is about to make the same calls, and each would come back the same way. */
-    if (reason == OL_REASON_RECURSION)
-        return OL_MIN(journey->call->depth_left, OL_REST_FOREVER - 1);
-    if (reason == OL_REASON_INTERRUPT ||
-        (!journey->strikes && made_progress(unit, journey->call))) {
-        earn_credit(unit);
-        return 0;
-    }
+    int strikes = OL_MAX(journey->strikes, 1);
     if (unit->credit > 0) {
-        unit->credit -= OL_MIN(unit->credit, OL_MAX(journey->strikes, 1));
+        unit->credit -= OL_MIN(unit->credit, strikes);
         return 0;
     }
-    unit->strikes += OL_MAX(journey->strikes, 1);
+    unit->strikes += strikes;
     if (unit->strikes <= MAX_STRIKES)
         return FIRST_REST << unit->strikes >> 1;
     unit->strikes = MAX_STRIKES;
     if (!unit->record->runtime->options.eager)
         drop(unit, journey->strikes ? reason : OL_REASON_DOES_NOT_PAY, journey->line);
     return FIRST_REST << MAX_STRIKES;
+}
+
+static uint32_t rest_after(OlUnit *unit, Journey *journey, OlReason reason)
+{
+    /* The host is about to make the same calls, and each would come back the same way. */
+    if (reason == OL_REASON_RECURSION)
+        return OL_MIN(journey->call->depth_left, OL_REST_FOREVER - 1);
+    if (journey->moved > FREE_COPYING + journey->work / 2 &&
+        !unit->record->runtime->options.eager) {
+        journey->strikes = TRIAL_STRIKES;
+        return rest_after_loss(unit, journey, OL_REASON_DOES_NOT_PAY);
+    }
+    if (reason && (journey->strikes || !made_progress(unit, journey->call)))
+        return rest_after_loss(unit, journey, reason);
+    earn_credit(unit);
+    return 0;
 }
 
 OlReason ol_unit_call(OlUnit *unit, OlCall *call)
@@ -282,12 +298,8 @@ OlReason ol_unit_call(OlUnit *unit, OlCall *call)
     OlReason reason = run_versions(unit, &journey);
     if (journey.resumed)
         release_resumed(unit, &journey);
-    if (!reason) {
-        earn_credit(unit);
-        call->rest = 0;
-        return reason;
-    }
-    ol_record_hand_back(unit->record, reason);
+    if (reason)
+        ol_record_hand_back(unit->record, reason);
     uint32_t rest = rest_after(unit, &journey, reason);
     if (!unit->dropped)
         call->rest = rest;

@@ -33,13 +33,8 @@ static void make_reference(OlArena *arena, void *context)
     const OlFunction *function = profile->module->functions.items[profile->function];
 
     version->signature.count = function->parameter_count + profile->module->globals.count;
-    OlReason reason =
-        ol_signature_of(arena, &version->signature, request->arguments, function->parameter_count,
-                        profile->observed[profile->function], request->earlier);
-    if (reason) {
-        version->lowered.refusal = (OlRefusal){reason, profile->function, function->line};
-        return;
-    }
+    ol_signature_of(arena, &version->signature, request->arguments, function->parameter_count,
+                    profile->observed[profile->function], request->earlier);
     version->lowered = ol_region_lower(arena, profile->module, profile->function,
                                        &version->signature, profile->observed, request->kinds_out);
     if (!version->lowered.region)
@@ -47,7 +42,7 @@ static void make_reference(OlArena *arena, void *context)
     OlHints hints = ol_profile_hints(profile);
     ol_region_find_ranges(arena, version->lowered.region, &hints);
     check_region(arena, version->lowered.region);
-    version->plan = ol_ports_plan(arena, version->lowered.region);
+    version->plan = ol_plan(arena, version->lowered.region);
 }
 
 static void make_device_code(OlArena *arena, void *context)

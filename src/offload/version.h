@@ -5,9 +5,10 @@
 #include "backend_svp64/sim.h"
 #include "lanes/passes.h"
 #include "native/native.h"
-#include "offload/ports.h"
 #include "offload/profile.h"
 #include "offload/runtime.h"
+#include "offload/signature.h"
+#include "offload/transfer.h"
 
 typedef struct {
     const OlProfile *profile;
@@ -23,7 +24,7 @@ typedef struct {
     OlDevice device;
     OlSignature signature;
     OlLowered lowered; /* its region is the reference */
-    const OlPortPlan *plan;
+    OlPlan plan;
     const OlRegion *optimised;
     OlLaneProgram *lanes;
     const OlImage *image;

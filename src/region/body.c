@@ -21,17 +21,6 @@ typedef struct {
     OlJoin *returns;
 } Body;
 
-void ol_lower_carried(OlEmitter *emitter, OlDatum datum, const uint32_t *unchanged,
-                      uint32_t subject, OlIndexVec *leaves)
-{
-    for (uint32_t i = 0; i < datum.kind->leaf_count; i++) {
-        uint32_t leaf = datum.leaves[i];
-        if (datum.kind->leaves[i] == OL_LEAF_INT && (!unchanged || unchanged[i] != leaf))
-            leaf = ol_emit_guided(emitter, OL_CELL_NARROW, &leaf, subject);
-        OL_PUSH(emitter->arena, *leaves, leaf);
-    }
-}
-
 static void take_back_edge(Body *body, uint32_t block)
 {
     const OlFlowBlock *head = &body->flow->blocks.items[block];
@@ -48,8 +37,8 @@ static void take_back_edge(Body *body, uint32_t block)
         if (!ol_kind_equal(kinds[i], carried.kind))
             body->writer->grown = true; /* this round's code will be thrown away */
         else
-            ol_lower_carried(emitter, ol_datum_as(emitter, body->registers[reg], carried.kind),
-                             carried.leaves, reg, &arguments);
+            ol_datum_carry(emitter, ol_datum_as(emitter, body->registers[reg], carried.kind),
+                           carried.leaves, reg, &arguments);
     }
     ol_emit_jump(emitter, target->head, arguments.items, arguments.count);
     if (body->instance->publishes && body->flow->graph->nodes[block].depth == 1)
@@ -150,7 +139,11 @@ static OlDatum compute(Body *body, uint32_t at, const OlDatum *operands)
         return ol_lower_call(body->writer, immediate, &body->instance->inlined[at], operands);
     case OL_OP_POWMOD:
         return ol_datum_dispatch(body->emitter, ol_lower_modular_power, instruction->operands[2],
-                                 operands, 3);
+                                 operands, 3, 3);
+    case OL_OP_LIST:
+        return ol_lower_list(body->emitter,
+                             ol_lower_list_kind(body->writer, body->instance->function, at),
+                             operands, instruction->operands, instruction->operand_count);
     default:
         return ol_lower_operator(body->emitter, instruction->op, operands,
                                  instruction->operand_count);
@@ -176,7 +169,17 @@ static void perform(Body *body, const OlInstruction *instruction, const OlDatum 
     switch (op) {
     case OL_OP_EXPECT:
         body->registers[instruction->operands[0]] = ol_datum_dispatch(
-            body->emitter, ol_lower_expect, instruction->immediates[0], operands, 1);
+            body->emitter, ol_lower_expect, instruction->immediates[0], operands, 1, 1);
+        break;
+    case OL_OP_SET_ITEM:
+    case OL_OP_APPEND:
+        body->emitter->site.subject = instruction->operands[instruction->operand_count - 1];
+        ol_datum_dispatch(body->emitter, ol_lower_list_operator, op, operands,
+                          instruction->operand_count - 1, instruction->operand_count);
+        break;
+    case OL_OP_CHECKPOINT:
+        if (body->instance->publishes)
+            ol_lower_pause(body->writer);
         break;
     case OL_OP_JUMP:
         go_to(body, instruction->immediates[0]);

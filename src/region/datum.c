@@ -43,19 +43,13 @@ OlDatum ol_datum_constant(OlEmitter *emitter, OlValue value)
         return ol_datum_scalar(emitter, tag, ol_emit_real(emitter, value.real));
     if (tag == OL_TAG_BOOL || tag == OL_TAG_INT) {
         OlIntegerView view;
-        mpz_srcptr integer = ol_value_view(value, &view);
-        if (!ol_form_holds(OL_WIDEST_FORM, integer))
-            return ol_datum_decline(emitter, OL_REASON_TOO_WIDE);
-        return ol_datum_scalar(emitter, tag, ol_emit_integer(emitter, integer));
+        return ol_datum_scalar(emitter, tag, ol_emit_integer(emitter, ol_value_view(value, &view)));
     }
     if (tag != OL_TAG_TUPLE)
         return ol_datum_scalar(emitter, tag, OL_NONE);
     OlDatum *items = OL_NEW(emitter->arena, OlDatum, value.tuple->count);
-    for (uint32_t i = 0; i < value.tuple->count; i++) {
+    for (uint32_t i = 0; i < value.tuple->count; i++)
         items[i] = ol_datum_constant(emitter, value.tuple->items[i]);
-        if (!items[i].kind)
-            return items[i];
-    }
     return pack(emitter, items, value.tuple->count, value.tuple->identity);
 }
 
@@ -63,7 +57,7 @@ OlDatum ol_datum_parameters(OlEmitter *emitter, uint32_t block, const OlKind *ki
 {
     uint32_t *leaves = OL_NEW(emitter->arena, uint32_t, kind->leaf_count);
     for (uint32_t i = 0; i < kind->leaf_count; i++)
-        leaves[i] = ol_emit_parameter(emitter, block, ol_leaf_type(kind->leaves[i]));
+        leaves[i] = ol_emit_parameter(emitter, block, ol_leaf_slot(emitter->draft, kind, i));
     return (OlDatum){kind, leaves};
 }
 
@@ -113,8 +107,7 @@ OlDatum ol_datum_as(OlEmitter *emitter, OlDatum datum, const OlKind *kind)
         return datum;
     uint32_t *leaves = OL_NEW(emitter->arena, uint32_t, kind->leaf_count);
     for (uint32_t i = 0; i < kind->leaf_count; i++)
-        leaves[i] =
-            kind->leaves[i] == OL_LEAF_FLOAT ? ol_emit_real(emitter, 0) : ol_emit_word(emitter, 0);
+        leaves[i] = ol_emit_blank(emitter, ol_leaf_slot(emitter->draft, kind, i));
     place_leaves(emitter, datum, kind, leaves);
     return (OlDatum){kind, leaves};
 }
@@ -144,6 +137,17 @@ OlDatum ol_datum_select(OlEmitter *emitter, uint32_t condition, OlDatum a, OlDat
     for (uint32_t i = 0; i < kind->leaf_count; i++)
         leaves[i] = ol_emit_select(emitter, condition, a.leaves[i], b.leaves[i]);
     return (OlDatum){kind, leaves};
+}
+
+void ol_datum_carry(OlEmitter *emitter, OlDatum datum, const uint32_t *unchanged, uint32_t subject,
+                    OlIndexVec *leaves)
+{
+    for (uint32_t i = 0; i < datum.kind->leaf_count; i++) {
+        uint32_t leaf = datum.leaves[i];
+        if (datum.kind->leaves[i] == OL_LEAF_INT && (!unchanged || unchanged[i] != leaf))
+            leaf = ol_emit_guided(emitter, OL_CELL_NARROW, &leaf, subject);
+        OL_PUSH(emitter->arena, *leaves, leaf);
+    }
 }
 
 void ol_join_add(OlEmitter *emitter, OlJoin *join, const OlDatum *datums, uint32_t count)
@@ -178,7 +182,7 @@ static OlDatum join_datum(OlEmitter *emitter, const OlJoin *join, uint32_t which
             differs |= incoming[edge].leaves[i] != leaves[i];
         if (!differs)
             continue;
-        leaves[i] = ol_emit_parameter(emitter, target, ol_leaf_type(kind->leaves[i]));
+        leaves[i] = ol_emit_parameter(emitter, target, ol_leaf_slot(emitter->draft, kind, i));
         for (uint32_t edge = 0; edge < join->count; edge++)
             OL_PUSH(emitter->arena, arguments[edge], incoming[edge].leaves[i]);
     }
@@ -216,12 +220,12 @@ static bool is_plain(const OlKind *kind)
 }
 
 OlDatum ol_datum_dispatch(OlEmitter *emitter, OlRule rule, unsigned op, const OlDatum *operands,
-                          uint32_t count)
+                          uint32_t split, uint32_t count)
 {
     uint32_t which = 0;
-    while (which < count && is_plain(operands[which].kind))
+    while (which < split && is_plain(operands[which].kind))
         which++;
-    if (which == count)
+    if (which == split)
         return rule(emitter, op, operands);
 
     OlDatum *chosen = OL_COPY(emitter->arena, operands, count);
@@ -236,7 +240,7 @@ OlDatum ol_datum_dispatch(OlEmitter *emitter, OlRule rule, unsigned op, const Ol
         if (ol_emit_reachable(emitter)) {
             chosen[which] =
                 ol_datum_as(emitter, open, ol_kind_keep(emitter->arena, open.kind, 1u << tag));
-            OlDatum result = ol_datum_dispatch(emitter, rule, op, chosen, count);
+            OlDatum result = ol_datum_dispatch(emitter, rule, op, chosen, split, count);
             ol_join_add(emitter, &join, &result, 1);
         }
         emitter->block = rest;

@@ -11,11 +11,6 @@ typedef struct {
     const uint32_t *leaves;
 } OlDatum;
 
-static inline OlType ol_leaf_type(char leaf)
-{
-    return leaf == OL_LEAF_FLOAT ? OL_TYPE_FLOAT : OL_TYPE_INT;
-}
-
 OlDatum ol_datum_scalar(OlEmitter *emitter, OlTag tag, uint32_t leaf);
 OlDatum ol_datum_bool(OlEmitter *emitter, bool truth);
 OlDatum ol_datum_constant(OlEmitter *emitter, OlValue value);
@@ -31,6 +26,11 @@ OlDatum ol_datum_as(OlEmitter *emitter, OlDatum datum, const OlKind *kind);
 OlDatum ol_datum_readable(OlEmitter *emitter, OlDatum datum);
 OlDatum ol_datum_select(OlEmitter *emitter, uint32_t condition, OlDatum a, OlDatum b);
 
+/* Adds the leaves of a value that may be in a cycle, with a NARROW on each integer that differs
+ * from unchanged's. The subject is the register whose observed width guides them. */
+void ol_datum_carry(OlEmitter *emitter, OlDatum datum, const uint32_t *unchanged, uint32_t subject,
+                    OlIndexVec *leaves);
+
 /* Open blocks that are to meet, each bringing the same number of datums. */
 typedef struct {
     uint32_t block;
@@ -45,9 +45,10 @@ OlDatum *ol_join_finish(OlEmitter *emitter, const OlJoin *join, uint32_t count);
 OlDatum ol_join_result(OlEmitter *emitter, const OlJoin *join);
 
 /* Calls a rule once for each combination of the operands' alternatives, behind tests of their tags,
- * and joins the results. So a rule only ever sees operands of one alternative. */
+ * and joins the results. So a rule sees only one alternative in each of the first split operands.
+ */
 typedef OlDatum (*OlRule)(OlEmitter *emitter, unsigned op, const OlDatum *operands);
 OlDatum ol_datum_dispatch(OlEmitter *emitter, OlRule rule, unsigned op, const OlDatum *operands,
-                          uint32_t count);
+                          uint32_t split, uint32_t count);
 
 #endif

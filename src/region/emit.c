@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { LONGEST_FOLDED_SHIFT = 1 << 14 };
+
 static void clear_scratch(void *object)
 {
     OlDraft *draft = object;
@@ -19,8 +21,42 @@ void ol_draft_start(OlDraft *draft, OlArena *arena)
     }
     draft->arena = arena;
     draft->region = OL_NEW(arena, OlRegion, 1);
+    draft->round++;
     draft->steps = 0;
     draft->obstacle = (OlRefusal){0};
+}
+
+/* What the host may have put in a field; zero too, which is what it leaves in unused ones. */
+static const OlRange *given_range(OlArena *arena, const OlListKind *list, OlLeaf leaf)
+{
+    if (!list->given || leaf == OL_LEAF_FLOAT || leaf == OL_LEAF_LIST)
+        return NULL;
+    return leaf == OL_LEAF_INT ? list->given : ol_leaf_range(arena, leaf);
+}
+
+static OlSlot leaf_slot(OlDraft *draft, const OlKind *kind, uint32_t leaf, unsigned depth)
+{
+    if (kind->leaves[leaf] != OL_LEAF_LIST)
+        return (OlSlot){.type = kind->leaves[leaf] == OL_LEAF_FLOAT ? OL_TYPE_FLOAT : OL_TYPE_INT};
+    OlListKind *list = ol_kind_list_at(kind, leaf);
+    if (depth == OL_MAX_TUPLE_DEPTH)
+        ol_arena_fail(draft->arena, OL_ERROR_LIMIT, "lists may nest more than %u deep", depth);
+    if (list->round != draft->round) {
+        OlListClass class = {0};
+        for (uint32_t i = 0; list->element && i < list->element->leaf_count; i++) {
+            OlSlot field = leaf_slot(draft, list->element, i, depth + 1);
+            field.range = given_range(draft->arena, list, list->element->leaves[i]);
+            OL_PUSH(draft->arena, class.fields, field);
+        }
+        list->class = OL_PUSH(draft->arena, draft->region->lists, class);
+        list->round = draft->round;
+    }
+    return (OlSlot){.type = OL_TYPE_LIST, .list = list->class};
+}
+
+OlSlot ol_leaf_slot(OlDraft *draft, const OlKind *kind, uint32_t leaf)
+{
+    return leaf_slot(draft, kind, leaf, 0);
 }
 
 void ol_emit_open(OlEmitter *emitter, OlDraft *draft, const char *name)
@@ -40,10 +76,11 @@ void ol_emit_close(OlEmitter *emitter)
     ol_emit_jump(emitter, 1, NULL, 0);
 }
 
-uint32_t ol_emit_value(OlEmitter *emitter, OlType type)
+uint32_t ol_emit_value(OlEmitter *emitter, OlSlot slot)
 {
+    slot.range = NULL;
     OL_PUSH(emitter->arena, emitter->definitions, OL_NONE);
-    return OL_PUSH(emitter->arena, emitter->function->values, (OlSlot){.type = type});
+    return OL_PUSH(emitter->arena, emitter->function->values, slot);
 }
 
 uint32_t ol_emit_block(OlEmitter *emitter)
@@ -51,9 +88,9 @@ uint32_t ol_emit_block(OlEmitter *emitter)
     return OL_PUSH(emitter->arena, emitter->function->blocks, (OlBlock){0});
 }
 
-uint32_t ol_emit_parameter(OlEmitter *emitter, uint32_t block, OlType type)
+uint32_t ol_emit_parameter(OlEmitter *emitter, uint32_t block, OlSlot slot)
 {
-    uint32_t value = ol_emit_value(emitter, type);
+    uint32_t value = ol_emit_value(emitter, slot);
     OL_PUSH(emitter->arena, emitter->function->blocks.items[block].parameters, value);
     return value;
 }
@@ -88,13 +125,13 @@ void ol_emit_step(OlEmitter *emitter, OlStep step, const uint32_t *operands, uin
         emitter->block = OL_NONE;
 }
 
-static uint32_t add_constant(OlEmitter *emitter, OlSlot slot, double real)
+static uint32_t add_constant(OlEmitter *emitter, OlSlot slot, OlStep step)
 {
-    uint32_t value = ol_emit_value(emitter, slot.type);
-    emitter->function->values.items[value] = slot;
-    emitter->definitions.items[value] =
-        append(emitter, 0, (OlStep){.kind = OL_STEP_CONST, .result = value, .real = real});
-    return value;
+    step.kind = OL_STEP_CONST;
+    step.result = ol_emit_value(emitter, slot);
+    emitter->function->values.items[step.result] = slot;
+    emitter->definitions.items[step.result] = append(emitter, 0, step);
+    return step.result;
 }
 
 uint32_t ol_emit_word(OlEmitter *emitter, int64_t word)
@@ -103,7 +140,7 @@ uint32_t ol_emit_word(OlEmitter *emitter, int64_t word)
     if (cached && emitter->words[word] != OL_NONE)
         return emitter->words[word];
     OlSlot slot = {.type = OL_TYPE_INT, .range = ol_range_of_words(emitter->arena, word, word)};
-    uint32_t value = add_constant(emitter, slot, 0);
+    uint32_t value = add_constant(emitter, slot, (OlStep){0});
     if (cached)
         emitter->words[word] = value;
     return value;
@@ -113,9 +150,10 @@ uint32_t ol_emit_integer(OlEmitter *emitter, mpz_srcptr integer)
 {
     if (mpz_fits_slong_p(integer))
         return ol_emit_word(emitter, mpz_get_si(integer));
-    return add_constant(
-        emitter,
-        (OlSlot){.type = OL_TYPE_INT, .range = ol_range_new(emitter->arena, integer, integer)}, 0);
+    const OlRange *exact = ol_range_new(emitter->arena, integer, integer);
+    const OlRange *range = ol_range_saturate(emitter->arena, exact, OL_MAX_WIDE_LIMBS);
+    return add_constant(emitter, (OlSlot){.type = OL_TYPE_INT, .range = range},
+                        (OlStep){.integer = range == exact ? NULL : exact->low});
 }
 
 uint32_t ol_emit_real(OlEmitter *emitter, double real)
@@ -123,15 +161,22 @@ uint32_t ol_emit_real(OlEmitter *emitter, double real)
     bool is_zero = real == 0 && !signbit(real);
     if (is_zero && emitter->zero_real != OL_NONE)
         return emitter->zero_real;
-    uint32_t value = add_constant(emitter, (OlSlot){.type = OL_TYPE_FLOAT}, real);
+    uint32_t value = add_constant(emitter, (OlSlot){.type = OL_TYPE_FLOAT}, (OlStep){.real = real});
     if (is_zero)
         emitter->zero_real = value;
     return value;
 }
 
+uint32_t ol_emit_blank(OlEmitter *emitter, OlSlot slot)
+{
+    if (slot.type == OL_TYPE_LIST)
+        return add_constant(emitter, slot, (OlStep){0});
+    return slot.type == OL_TYPE_FLOAT ? ol_emit_real(emitter, 0) : ol_emit_word(emitter, 0);
+}
+
 uint32_t ol_emit_input(OlEmitter *emitter, uint32_t port)
 {
-    uint32_t value = ol_emit_value(emitter, emitter->draft->region->ports.items[port].slot.type);
+    uint32_t value = ol_emit_value(emitter, emitter->draft->region->ports.items[port].slot);
     append(emitter, 0, (OlStep){.kind = OL_STEP_INPUT, .result = value, .index = port});
     return value;
 }
@@ -139,17 +184,18 @@ uint32_t ol_emit_input(OlEmitter *emitter, uint32_t port)
 mpz_srcptr ol_emit_known(const OlEmitter *emitter, uint32_t value)
 {
     const OlRange *range = emitter->function->values.items[value].range;
-    return range ? range->low : NULL;
+    return range && !ol_range_is_big(range) ? range->low : NULL;
 }
 
 /* The constant that a cell of constants gives, or OL_NONE. */
 static uint32_t fold(OlEmitter *emitter, OlCell cell, const uint32_t *operands, uint32_t count)
 {
     OlScalar *result = &emitter->draft->scratch[OL_MAX_CELL_OPERANDS];
-    const OlScalar *scalars[OL_MAX_CELL_OPERANDS];
+    const OlScalar *scalars[OL_MAX_CELL_OPERANDS] = {result, result, result};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t definition = emitter->definitions.items[operands[i]];
-        if (definition == OL_NONE)
+        if (definition == OL_NONE ||
+            ol_range_is_big(emitter->function->values.items[operands[i]].range))
             return OL_NONE;
         OlScalar *scalar = &emitter->draft->scratch[i];
         scalar->real = emitter->function->blocks.items[0].steps.items[definition].real;
@@ -157,13 +203,12 @@ static uint32_t fold(OlEmitter *emitter, OlCell cell, const uint32_t *operands, 
             mpz_set(scalar->integer, ol_emit_known(emitter, operands[i]));
         scalars[i] = scalar;
     }
-    if (ol_cell_apply(cell, scalars, result) != OL_REASON_NONE)
+    /* A longer shift is left until it is known to run. */
+    if ((cell == OL_CELL_SHL && mpz_cmp_ui(scalars[1]->integer, LONGEST_FOLDED_SHIFT) > 0) ||
+        ol_cell_apply(cell, scalars, result) != OL_REASON_NONE)
         return OL_NONE;
-    if (ol_cells[cell].result == OL_TYPE_FLOAT)
-        return ol_emit_real(emitter, result->real);
-    return ol_form_holds(OL_WIDEST_FORM, result->integer)
-               ? ol_emit_integer(emitter, result->integer)
-               : OL_NONE;
+    return ol_cells[cell].result == OL_TYPE_FLOAT ? ol_emit_real(emitter, result->real)
+                                                  : ol_emit_integer(emitter, result->integer);
 }
 
 uint32_t ol_emit_guided(OlEmitter *emitter, OlCell cell, const uint32_t *operands, uint32_t subject)
@@ -172,7 +217,7 @@ uint32_t ol_emit_guided(OlEmitter *emitter, OlCell cell, const uint32_t *operand
     uint32_t result = fold(emitter, cell, operands, count);
     if (result != OL_NONE)
         return result;
-    result = ol_emit_value(emitter, ol_cells[cell].result);
+    result = ol_emit_value(emitter, (OlSlot){.type = ol_cells[cell].result});
     OlSite site = emitter->site;
     emitter->site.subject = subject;
     ol_emit_step(emitter, (OlStep){.kind = OL_STEP_CELL, .cell = cell, .result = result}, operands,
@@ -201,7 +246,7 @@ uint32_t ol_emit_select(OlEmitter *emitter, uint32_t condition, uint32_t a, uint
     mpz_srcptr known = ol_emit_known(emitter, condition);
     if (known || a == b)
         return known && mpz_sgn(known) ? a : b;
-    uint32_t result = ol_emit_value(emitter, emitter->function->values.items[a].type);
+    uint32_t result = ol_emit_value(emitter, emitter->function->values.items[a]);
     ol_emit_step(emitter, (OlStep){.kind = OL_STEP_SELECT, .result = result},
                  (uint32_t[]){condition, a, b}, 3);
     return result;

@@ -3,6 +3,7 @@
 #define OL_REGION_EMIT_H
 
 #include "host/vm.h"
+#include "region/kind.h"
 #include "region/region.h"
 
 enum { OL_MAX_REGION_STEPS = 100000, OL_CACHED_WORDS = 16 };
@@ -17,6 +18,7 @@ typedef struct {
     OlArena *arena;
     OlRegion *region;
     OlObserved *const *observed;
+    unsigned round; /* of lowering, from 1 */
     uint32_t steps;
     OlRefusal obstacle; /* the weightiest unconditional decline so far */
     OlScalar scratch[OL_MAX_CELL_OPERANDS + 1];
@@ -32,21 +34,28 @@ typedef struct {
     uint32_t words[OL_CACHED_WORDS], zero_real;
 } OlEmitter;
 
+#define OL_INT_SLOT ((OlSlot){.type = OL_TYPE_INT})
+
+/* Begins the next round, with an empty region. */
 void ol_draft_start(OlDraft *draft, OlArena *arena);
+/* The type of one of a kind's leaves. It gives the region a class for a list, if need be. */
+OlSlot ol_leaf_slot(OlDraft *draft, const OlKind *kind, uint32_t leaf);
 
 /* Adds a function to the region. Block 0 holds its parameters, constants and inputs. */
 void ol_emit_open(OlEmitter *emitter, OlDraft *draft, const char *name);
 void ol_emit_close(OlEmitter *emitter);
 
-uint32_t ol_emit_value(OlEmitter *emitter, OlType type);
+uint32_t ol_emit_value(OlEmitter *emitter, OlSlot slot);
 uint32_t ol_emit_block(OlEmitter *emitter);
-uint32_t ol_emit_parameter(OlEmitter *emitter, uint32_t block, OlType type);
+uint32_t ol_emit_parameter(OlEmitter *emitter, uint32_t block, OlSlot slot);
 /* Any step, with its operands and the present site. One that ends the block leaves none open. */
 void ol_emit_step(OlEmitter *emitter, OlStep step, const uint32_t *operands, uint32_t count);
 
 uint32_t ol_emit_integer(OlEmitter *emitter, mpz_srcptr integer);
 uint32_t ol_emit_word(OlEmitter *emitter, int64_t word);
 uint32_t ol_emit_real(OlEmitter *emitter, double real);
+/* What fills a leaf that the value does not have. */
+uint32_t ol_emit_blank(OlEmitter *emitter, OlSlot slot);
 uint32_t ol_emit_input(OlEmitter *emitter, uint32_t port);
 /* NULL unless the value is an integer constant. */
 mpz_srcptr ol_emit_known(const OlEmitter *emitter, uint32_t value);

@@ -1,14 +1,17 @@
 #include "region/fuel.h"
 
+/* A big integer pays for its length as it runs, so here it counts as short. */
+static uint64_t limbs_of(OlOperand operand)
+{
+    return ol_slot_form((OlSlot){.range = operand.range}).limbs;
+}
+
 static uint64_t cost_of(const OlStep *step)
 {
     if (step->kind != OL_STEP_CELL)
         return 1;
-    uint64_t first = 1, last = 1;
-    if (step->operands[0].range)
-        first = ol_range_form(step->operands[0].range).limbs;
-    if (step->operands[step->operand_count - 1].range)
-        last = ol_range_form(step->operands[step->operand_count - 1].range).limbs;
+    uint64_t first = limbs_of(step->operands[0]),
+             last = limbs_of(step->operands[step->operand_count - 1]);
     switch (step->cell) {
     case OL_CELL_MUL:
         return 2 * first * last;
@@ -21,7 +24,7 @@ static uint64_t cost_of(const OlStep *step)
     case OL_CELL_ISQRT:
         return 400 * OL_MAX(first, last);
     case OL_CELL_POWMOD:
-        return (ol_range_bits(step->operands[1].range) + 64) * 8 * last * last;
+        return limbs_of(step->operands[1]) * 512 * last * last;
     case OL_CELL_FPOW:
     case OL_CELL_FMOD:
     case OL_CELL_FFLOORDIV:

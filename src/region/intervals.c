@@ -2,7 +2,7 @@
 
 #include "region/bounds.h"
 
-enum { SHIFT_BEYOND_FORMS = 64 * OL_MAX_LIMBS + 1, FLOAT_BITS = 1025 };
+enum { SHIFT_BEYOND_FORMS = 64 * OL_MAX_LIMBS + 1, FLOAT_BITS = 1025, LENGTH_BITS = 48 };
 
 static const OlRange *plus(OlArena *arena, const OlRange *a, int64_t word)
 {
@@ -107,10 +107,33 @@ static const OlRange *common_divisors(OlArena *arena, const OlRange *a, const Ol
     return ol_bounds_at_least(arena, ol_range_holds_word(a, 0) ? second : first, 1);
 }
 
+/* Cells that would make a finite number of an infinite one, or NULL for any other. */
+static const OlRange *shrunk_from_big(OlArena *arena, OlCell cell, const OlRange *a,
+                                      const OlRange *b)
+{
+    switch (cell) {
+    case OL_CELL_FLOORDIV:
+    case OL_CELL_TRUNCDIV:
+        return ol_range_big(arena, ol_range_is_signed(a) || ol_range_is_signed(b));
+    case OL_CELL_SHR:
+        return up_to(arena, a);
+    case OL_CELL_ISQRT:
+        return ol_range_big(arena, false);
+    case OL_CELL_BIT_LENGTH:
+    case OL_CELL_BIT_COUNT:
+        return ol_bounds_of_bits(arena, LENGTH_BITS, false);
+    default:
+        return NULL;
+    }
+}
+
 const OlRange *ol_cell_range(OlArena *arena, const OlStep *step)
 {
     const OlOperand *first = &step->operands[0], *last = &step->operands[step->operand_count - 1];
     const OlRange *a = first->range, *b = last->range;
+    const OlRange *shrunk = ol_range_is_big(a) ? shrunk_from_big(arena, step->cell, a, b) : NULL;
+    if (shrunk)
+        return shrunk;
     switch (step->cell) {
     case OL_CELL_NARROW:
         return a;
@@ -157,6 +180,15 @@ const OlRange *ol_cell_range(OlArena *arena, const OlStep *step)
     default: /* comparisons of floats */
         return ol_range_of_words(arena, 0, 1);
     }
+}
+
+bool ol_step_reads_big(const OlStep *step)
+{
+    for (uint32_t i = 0; i < step->operand_count; i++) {
+        if (ol_range_is_big(step->operands[i].range))
+            return true;
+    }
+    return false;
 }
 
 OlReason ol_cell_hazard(const OlStep *step)

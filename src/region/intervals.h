@@ -5,10 +5,12 @@
 #include "region/region.h"
 
 /* Holds every result that an integer cell gives for its operands' ranges, before any limit; empty
- * if it always declines. A shift beyond the widest form is only known to be beyond it. */
+ * if it always declines. An end beyond the widest form is only known to be beyond it. */
 const OlRange *ol_cell_range(OlArena *arena, const OlStep *step);
 /* Why the cell may decline for its operands' ranges, its limit aside; NONE if it cannot. */
 OlReason ol_cell_hazard(const OlStep *step);
+
+bool ol_step_reads_big(const OlStep *step);
 
 static inline bool ol_step_may_decline(const OlStep *step)
 {

@@ -8,13 +8,13 @@
     [tag] = {.tags = 1u << (tag), .leaf_count = sizeof(text) - 1, .leaves = text}
 
 static const OlKind scalars[OL_TAG_TUPLE] = {
-    SCALAR(OL_TAG_UNBOUND, ""), SCALAR(OL_TAG_FOREIGN, ""), SCALAR(OL_TAG_CONFLICT, ""),
-    SCALAR(OL_TAG_NONE, ""),    SCALAR(OL_TAG_BOOL, "b"),   SCALAR(OL_TAG_INT, "i"),
-    SCALAR(OL_TAG_FLOAT, "f"),
+    SCALAR(OL_TAG_LIST, "l"),    SCALAR(OL_TAG_UNBOUND, ""), SCALAR(OL_TAG_FOREIGN, ""),
+    SCALAR(OL_TAG_CONFLICT, ""), SCALAR(OL_TAG_NONE, ""),    SCALAR(OL_TAG_BOOL, "b"),
+    SCALAR(OL_TAG_INT, "i"),     SCALAR(OL_TAG_FLOAT, "f"),
 };
 
 static const char *const tag_names[OL_TAG_TUPLE] = {"unbound", "foreign", "conflict", "None",
-                                                    "bool",    "int",     "float"};
+                                                    "bool",    "int",     "float",    "list"};
 
 OlTag ol_value_tag(OlValue value)
 {
@@ -23,6 +23,7 @@ OlTag ol_value_tag(OlValue value)
         [OL_VALUE_NONE] = OL_TAG_NONE,       [OL_VALUE_BOOL] = OL_TAG_BOOL,
         [OL_VALUE_WORD] = OL_TAG_INT,        [OL_VALUE_FLOAT] = OL_TAG_FLOAT,
         [OL_VALUE_BIG] = OL_TAG_INT,         [OL_VALUE_TUPLE] = OL_TAG_TUPLE,
+        [OL_VALUE_LIST] = OL_TAG_LIST,
     };
     return tags[value.type];
 }
@@ -30,6 +31,14 @@ OlTag ol_value_tag(OlValue value)
 const OlKind *ol_kind_scalar(OlTag tag)
 {
     return &scalars[tag];
+}
+
+const OlRange *ol_leaf_range(OlArena *arena, OlLeaf leaf)
+{
+    return ol_range_of_words(arena, 0,
+                             leaf == OL_LEAF_BOOL  ? 1
+                             : leaf == OL_LEAF_TAG ? OL_TAG_COUNT - 1
+                                                   : INT64_MAX);
 }
 
 uint32_t ol_kind_offset(const OlKind *kind, OlTag tag)
@@ -40,11 +49,12 @@ uint32_t ol_kind_offset(const OlKind *kind, OlTag tag)
     return offset;
 }
 
-static const OlKind *new_kind(OlArena *arena, unsigned tags, const OlKind *const *items,
-                              uint32_t count)
+static const OlKind *new_kind(OlArena *arena, unsigned tags, OlListKind *list,
+                              const OlKind *const *items, uint32_t count)
 {
     OlKind *kind = OL_NEW(arena, OlKind, 1);
     kind->tags = tags;
+    kind->list = ol_kind_has(kind, OL_TAG_LIST) ? list : NULL;
     size_t leaf_count = ol_kind_offset(kind, OL_TAG_TUPLE);
     if (ol_kind_has(kind, OL_TAG_TUPLE)) {
         kind->item_count = count;
@@ -77,17 +87,60 @@ static const OlKind *new_kind(OlArena *arena, unsigned tags, const OlKind *const
 
 const OlKind *ol_kind_tuple(OlArena *arena, const OlKind *const *items, uint32_t count)
 {
-    return new_kind(arena, 1u << OL_TAG_TUPLE, items, count);
+    return new_kind(arena, 1u << OL_TAG_TUPLE, NULL, items, count);
 }
 
-const OlKind *ol_kind_of(OlArena *arena, OlValue value)
+const OlKind *ol_kind_list(OlArena *arena, unsigned *changes)
 {
-    if (value.type != OL_VALUE_TUPLE)
-        return ol_kind_scalar(ol_value_tag(value));
-    const OlKind **items = OL_NEW(arena, const OlKind *, value.tuple->count);
-    for (uint32_t i = 0; i < value.tuple->count; i++)
-        items[i] = ol_kind_of(arena, value.tuple->items[i]);
-    return ol_kind_tuple(arena, items, value.tuple->count);
+    OlListKind *list = OL_NEW(arena, OlListKind, 1);
+    list->changes = changes;
+    return new_kind(arena, 1u << OL_TAG_LIST, list, NULL, 0);
+}
+
+OlListKind *ol_list_kind_root(OlListKind *list)
+{
+    while (list && list->merged_into)
+        list = list->merged_into;
+    return list;
+}
+
+void ol_list_kind_admit(OlArena *arena, OlListKind *list, const OlKind *element)
+{
+    /* A join may merge this very set with another, and then it has to be done again. */
+    for (;;) {
+        list = ol_list_kind_root(list);
+        const OlKind *before = list->element, *joined = ol_kind_join(arena, before, element);
+        if (!list->merged_into && list->element == before) {
+            *list->changes += joined != before;
+            list->element = joined;
+            return;
+        }
+    }
+}
+
+static void merge_lists(OlArena *arena, OlListKind *a, OlListKind *b)
+{
+    a = ol_list_kind_root(a);
+    b = ol_list_kind_root(b);
+    if (!a || !b || a == b)
+        return;
+    b->merged_into = a;
+    a->given = ol_range_hull(arena, a->given, b->given);
+    a->written |= b->written;
+    ++*a->changes;
+    ol_list_kind_admit(arena, a, b->element);
+}
+
+OlListKind *ol_kind_list_at(const OlKind *kind, uint32_t leaf)
+{
+    uint32_t start = ol_kind_offset(kind, OL_TAG_TUPLE);
+    if (leaf < start)
+        return ol_list_kind_root(kind->list);
+    leaf -= start + 1;
+    const OlKind *const *item = kind->items;
+    for (; leaf >= (*item)->leaf_count; item++)
+        leaf -= (*item)->leaf_count;
+    return ol_kind_list_at(*item, leaf);
 }
 
 const OlKind *ol_kind_keep(OlArena *arena, const OlKind *kind, unsigned tags)
@@ -95,7 +148,7 @@ const OlKind *ol_kind_keep(OlArena *arena, const OlKind *kind, unsigned tags)
     tags &= kind->tags;
     if (tags == kind->tags)
         return kind;
-    return tags ? new_kind(arena, tags, kind->items, kind->item_count) : NULL;
+    return tags ? new_kind(arena, tags, kind->list, kind->items, kind->item_count) : NULL;
 }
 
 const OlKind *ol_kind_join(OlArena *arena, const OlKind *a, const OlKind *b)
@@ -103,6 +156,8 @@ const OlKind *ol_kind_join(OlArena *arena, const OlKind *a, const OlKind *b)
     if (!a || !b || a == b)
         return a ? a : b;
     unsigned tags = a->tags | b->tags;
+    merge_lists(arena, a->list, b->list);
+    OlListKind *list = a->list ? a->list : b->list;
     bool two_tuples = ol_kind_has(a, OL_TAG_TUPLE) && ol_kind_has(b, OL_TAG_TUPLE);
     if ((two_tuples && a->item_count != b->item_count) || tags >> OL_TAG_CONFLICT & 1) {
         tags = (tags & ~(1u << OL_TAG_TUPLE)) | 1u << OL_TAG_CONFLICT;
@@ -110,7 +165,7 @@ const OlKind *ol_kind_join(OlArena *arena, const OlKind *a, const OlKind *b)
     }
     const OlKind *tuple = ol_kind_has(a, OL_TAG_TUPLE) ? a : b;
     if (!two_tuples)
-        return tags == a->tags ? a : new_kind(arena, tags, tuple->items, tuple->item_count);
+        return tags == a->tags ? a : new_kind(arena, tags, list, tuple->items, tuple->item_count);
 
     const OlKind **items = OL_NEW(arena, const OlKind *, a->item_count);
     bool grown = tags != a->tags;
@@ -118,14 +173,15 @@ const OlKind *ol_kind_join(OlArena *arena, const OlKind *a, const OlKind *b)
         items[i] = ol_kind_join(arena, a->items[i], b->items[i]);
         grown |= items[i] != a->items[i];
     }
-    return grown ? new_kind(arena, tags, items, a->item_count) : a;
+    return grown ? new_kind(arena, tags, list, items, a->item_count) : a;
 }
 
 bool ol_kind_equal(const OlKind *a, const OlKind *b)
 {
     if (a == b)
         return true;
-    if (a->tags != b->tags || a->item_count != b->item_count)
+    if (a->tags != b->tags || a->item_count != b->item_count ||
+        ol_list_kind_root(a->list) != ol_list_kind_root(b->list))
         return false;
     for (uint32_t i = 0; i < a->item_count; i++) {
         if (!ol_kind_equal(a->items[i], b->items[i]))
@@ -140,7 +196,8 @@ bool ol_kind_has_conflict(const OlKind *kind)
         if (ol_kind_has_conflict(kind->items[i]))
             return true;
     }
-    return ol_kind_has(kind, OL_TAG_CONFLICT);
+    const OlKind *element = kind->list ? ol_list_kind_root(kind->list)->element : NULL;
+    return ol_kind_has(kind, OL_TAG_CONFLICT) || (element && ol_kind_has_conflict(element));
 }
 
 void ol_kind_print(FILE *out, const OlKind *kind)

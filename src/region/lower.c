@@ -22,15 +22,16 @@ struct OlLowering {
     OlArena *arena;
     const OlModule *module;
     const OlFunction *entry;
-    const OlSignature *signature;
+    OlSignature *signature;
     OlCallGraph calls;
     OlInstance *root;
     const OlFlow **flows;
+    const OlKind ***list_kinds; /* by function and instruction */
     OL_VEC(Special *) specials;
     uint32_t *argument_ports;
     OlDraft draft;
     OlLowered lowered;
-    unsigned round, nesting;
+    unsigned nesting;
     bool grown;
 };
 
@@ -71,10 +72,11 @@ static uint32_t add_ports(OlLowering *lowering, const OlKind *kind, const OlRang
 {
     OlRegion *region = lowering->draft.region;
     uint32_t first = region->ports.count;
-    for (uint32_t i = 0; kind && i < kind->leaf_count; i++)
-        OL_PUSH(lowering->arena, region->ports,
-                (OlPort){.slot = {.type = ol_leaf_type(kind->leaves[i]),
-                                  .range = ranges ? ranges[i] : NULL}});
+    for (uint32_t i = 0; kind && i < kind->leaf_count; i++) {
+        OlSlot slot = ol_leaf_slot(&lowering->draft, kind, i);
+        slot.range = ranges ? ranges[i] : NULL;
+        OL_PUSH(lowering->arena, region->ports, (OlPort){.slot = slot});
+    }
     return first;
 }
 
@@ -122,6 +124,36 @@ void ol_lower_publish(OlWriter *writer, const OlDatum *parameters)
     }
 }
 
+/* Writes to lists are not undone, so the host can see them only when the run stops at a checkpoint.
+ * The runtime makes it stop there through this budget. */
+void ol_lower_pause(OlWriter *writer)
+{
+    OlEmitter *emitter = &writer->emitter;
+    uint32_t port = writer->lowering->lowered.budget_port;
+    if (port == OL_NONE)
+        return;
+    uint32_t budget = ol_emit_value(emitter, OL_INT_SLOT);
+    ol_emit_step(emitter, (OlStep){.kind = OL_STEP_INPUT, .result = budget, .index = port}, NULL,
+                 0);
+    ol_emit_require(emitter, ol_emit_with_word(emitter, OL_CELL_NE, budget, 0), OL_REASON_PAUSE);
+    budget = ol_emit_with_word(emitter, OL_CELL_SUB, budget, 1);
+    ol_emit_step(emitter, (OlStep){.kind = OL_STEP_OUTPUT, .result = OL_NONE, .index = port},
+                 &budget, 1);
+}
+
+/* One kind for all copies of the function, or recursion could make new ones without end. */
+const OlKind *ol_lower_list_kind(OlWriter *writer, uint32_t function, uint32_t at)
+{
+    OlLowering *lowering = writer->lowering;
+    const OlKind ***kinds = &lowering->list_kinds[function];
+    if (!*kinds)
+        *kinds = OL_NEW(lowering->arena, const OlKind *,
+                        lowering->module->functions.items[function]->code.count);
+    if (!(*kinds)[at])
+        (*kinds)[at] = ol_kind_list(lowering->arena, &lowering->signature->list_changes);
+    return (*kinds)[at];
+}
+
 static Special *find_special(OlLowering *lowering, uint32_t function, const OlDatum *arguments)
 {
     uint32_t count = lowering->module->functions.items[function]->parameter_count;
@@ -148,8 +180,7 @@ static void write_return(OlWriter *writer, Special *special, OlDatum result)
     writer->grown |= kind != special->result && special->result_relied_on;
     special->result = kind;
     for (uint32_t i = 0; kind && i < kind->leaf_count; i++)
-        OL_PUSH(emitter->arena, emitter->function->results,
-                (OlSlot){.type = ol_leaf_type(kind->leaves[i])});
+        OL_PUSH(emitter->arena, emitter->function->results, ol_leaf_slot(emitter->draft, kind, i));
     if (result.kind)
         ol_emit_step(emitter, (OlStep){.kind = OL_STEP_RETURN, .result = OL_NONE},
                      ol_datum_as(emitter, result, kind).leaves, kind->leaf_count);
@@ -159,7 +190,7 @@ static void lower_special(OlLowering *lowering, Special *special)
 {
     uint32_t function = special->instance->function;
     uint32_t count = lowering->module->functions.items[function]->parameter_count;
-    special->round = lowering->round;
+    special->round = lowering->draft.round;
     special->index = lowering->draft.region->functions.count;
     special->result_relied_on = false;
     OlWriter writer;
@@ -168,7 +199,7 @@ static void lower_special(OlLowering *lowering, Special *special)
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = ol_datum_parameters(&writer.emitter, 0, special->arguments[i]);
     if (lowering->calls.functions[function].needs_depth)
-        writer.depth = ol_emit_parameter(&writer.emitter, 0, OL_TYPE_INT);
+        writer.depth = ol_emit_parameter(&writer.emitter, 0, OL_INT_SLOT);
     ol_emit_step(&writer.emitter, (OlStep){.kind = OL_STEP_FUEL, .result = OL_NONE}, NULL, 0);
     OlJoin returns = {0};
     ol_lower_body(&writer, special->instance, arguments, &returns);
@@ -184,7 +215,7 @@ static OlIndexVec pass_arguments(OlWriter *writer, uint32_t callee, const OlDatu
     OlSite site = emitter->site;
     emitter->site.function = callee; /* its parameters say how wide the arguments get */
     for (uint32_t i = 0; i < writer->module->functions.items[callee]->parameter_count; i++)
-        ol_lower_carried(emitter, arguments[i], NULL, i, &leaves);
+        ol_datum_carry(emitter, arguments[i], NULL, i, &leaves);
     emitter->site = site;
     uint32_t depth = writer->depth;
     if (about->recursive) {
@@ -202,7 +233,7 @@ static OlDatum call_special(OlWriter *writer, uint32_t callee, const OlDatum *ar
     OlLowering *lowering = writer->lowering;
     OlEmitter *emitter = &writer->emitter;
     Special *special = find_special(lowering, callee, arguments);
-    if (special->round != lowering->round)
+    if (special->round != lowering->draft.round)
         lower_special(lowering, special);
     special->result_relied_on = true;
 
@@ -211,7 +242,7 @@ static OlDatum call_special(OlWriter *writer, uint32_t callee, const OlDatum *ar
     uint32_t count = kind ? kind->leaf_count : 0;
     uint32_t *results = OL_NEW(emitter->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
-        results[i] = ol_emit_value(emitter, ol_leaf_type(kind->leaves[i]));
+        results[i] = ol_emit_value(emitter, ol_leaf_slot(emitter->draft, kind, i));
     OlStep call = {
         .kind = OL_STEP_CALL, .result = count ? results[0] : OL_NONE, .index = special->index};
     ol_emit_step(emitter, call, passed.items, passed.count);
@@ -220,7 +251,7 @@ static OlDatum call_special(OlWriter *writer, uint32_t callee, const OlDatum *ar
         return (OlDatum){0};
     }
     OlIndexVec narrowed = {0};
-    ol_lower_carried(emitter, (OlDatum){kind, results}, NULL, emitter->site.subject, &narrowed);
+    ol_datum_carry(emitter, (OlDatum){kind, results}, NULL, emitter->site.subject, &narrowed);
     return (OlDatum){kind, narrowed.count ? narrowed.items : results};
 }
 
@@ -262,6 +293,10 @@ static void lay_out_ports(OlLowering *lowering)
     }
     for (uint32_t i = 0; lowered->state && i < lowering->entry->parameter_count; i++)
         lowered->state[i].port = add_ports(lowering, lowered->state[i].kind, NULL);
+    if (lowered->state && lowering->draft.region->lists.count) {
+        const OlRange *budgets = ol_range_of_words(lowering->arena, 0, INT64_MAX);
+        lowered->budget_port = add_ports(lowering, ol_kind_scalar(OL_TAG_INT), &budgets);
+    }
 }
 
 /* Gives whether the region can do its job: go round its loop, or else return. */
@@ -295,6 +330,10 @@ static bool lower_entry(OlLowering *lowering)
 static bool outputs_conflict(const OlLowering *lowering)
 {
     const OlLowered *lowered = &lowering->lowered;
+    for (uint32_t i = 0; i < lowering->signature->count; i++) {
+        if (ol_kind_has_conflict(lowering->signature->kinds[i]))
+            return true;
+    }
     for (uint32_t i = 0; lowered->state && i < lowering->entry->parameter_count; i++) {
         if (lowered->state[i].kind && ol_kind_has_conflict(lowered->state[i].kind))
             return true;
@@ -334,20 +373,21 @@ static bool reach_fixpoint(OlLowering *lowering)
 {
     bool useful;
     do {
-        if (++lowering->round > MAX_ROUNDS)
+        if (lowering->draft.round == MAX_ROUNDS)
             ol_arena_fail(lowering->arena, OL_ERROR_LIMIT, "kinds do not settle in %d rounds",
                           MAX_ROUNDS);
+        unsigned list_changes = lowering->signature->list_changes;
         lowering->grown = false;
         ol_draft_start(&lowering->draft, lowering->arena);
         lay_out_ports(lowering);
         useful = lower_entry(lowering);
+        lowering->grown |= lowering->signature->list_changes != list_changes;
     } while (lowering->grown);
     return useful;
 }
 
 OlLowered ol_region_lower(OlArena *arena, const OlModule *module, uint32_t function,
-                          const OlSignature *signature, OlObserved *const *observed,
-                          FILE *kinds_out)
+                          OlSignature *signature, OlObserved *const *observed, FILE *kinds_out)
 {
     const OlFunction *entry = module->functions.items[function];
     OlLowering *lowering = OL_NEW(arena, OlLowering, 1);
@@ -358,7 +398,9 @@ OlLowered ol_region_lower(OlArena *arena, const OlModule *module, uint32_t funct
                              .calls = ol_call_graph(arena, module, function, observed),
                              .flows = OL_NEW(arena, const OlFlow *, module->functions.count),
                              .argument_ports = OL_NEW(arena, uint32_t, signature->count),
+                             .list_kinds = OL_NEW(arena, const OlKind **, module->functions.count),
                              .draft.observed = observed,
+                             .lowered.budget_port = OL_NONE,
                              .lowered.depth_port = OL_NONE};
     OlLowered *lowered = &lowering->lowered;
     lowering->root = new_instance(lowering, function, ol_function_publishes(entry));
@@ -377,7 +419,7 @@ OlLowered ol_region_lower(OlArena *arena, const OlModule *module, uint32_t funct
     if (kinds_out) {
         print_kinds(kinds_out, module, lowering->root);
         OL_EACH(special, lowering->specials) {
-            if ((*special)->round == lowering->round)
+            if ((*special)->round == lowering->draft.round)
                 print_kinds(kinds_out, module, (*special)->instance);
         }
     }

@@ -10,7 +10,9 @@
 typedef struct {
     uint32_t count;
     const OlKind **kinds;
-    OL_VEC(const OlRange *) ranges; /* one for each leaf of each, in order; NULL for a float */
+    OL_VEC(const OlRange *)
+    ranges;                /* one for each leaf of each, in order; NULL for a float or a list */
+    unsigned list_changes; /* what the kinds of its lists count in */
 } OlSignature;
 
 /* One value's leaves, in consecutive ports. There is no kind if the region never writes them. */
@@ -26,12 +28,14 @@ typedef struct {
     OlPortGroup result;
     OlPortGroup *state;  /* for each parameter, in a function that publishes them; else NULL */
     uint32_t depth_port; /* in: how deep recursion may go; OL_NONE if there is none */
-    uint32_t nesting;    /* a bound on the depth of calls, recursion aside */
+    /* Only if lists are published: how many more checkpoints to pass before a PAUSE. Else OL_NONE.
+     */
+    uint32_t budget_port;
+    uint32_t nesting; /* a bound on the depth of calls, recursion aside */
 } OlLowered;
 
 /* If kinds_out is set, the kinds at the start of each block are printed to it. */
 OlLowered ol_region_lower(OlArena *arena, const OlModule *module, uint32_t function,
-                          const OlSignature *signature, OlObserved *const *observed,
-                          FILE *kinds_out);
+                          OlSignature *signature, OlObserved *const *observed, FILE *kinds_out);
 
 #endif

@@ -34,13 +34,14 @@ typedef struct {
 /* Lowers an instance from the present block on. Each return is added to the join. */
 void ol_lower_body(OlWriter *writer, OlInstance *instance, const OlDatum *arguments,
                    OlJoin *returns);
-/* The datum with a NARROW on each integer that differs from unchanged's, for values in a cycle. */
-void ol_lower_carried(OlEmitter *emitter, OlDatum datum, const uint32_t *unchanged,
-                      uint32_t subject, OlIndexVec *leaves);
 
+/* The kind of the lists that an instruction makes. */
+const OlKind *ol_lower_list_kind(OlWriter *writer, uint32_t function, uint32_t at);
 OlDatum ol_lower_global(OlWriter *writer, uint32_t global);
 OlDatum ol_lower_call(OlWriter *writer, uint32_t callee, OlInstance **inlined,
                       const OlDatum *arguments);
 void ol_lower_publish(OlWriter *writer, const OlDatum *parameters);
+/* Follows the publishing at a checkpoint. */
+void ol_lower_pause(OlWriter *writer);
 
 #endif

@@ -1,4 +1,4 @@
-/* Operations on numbers and None. Tuples and powers have files of their own. */
+/* Operations on numbers and None. Tuples, lists and powers have files of their own. */
 #include "region/operators.h"
 
 #define NO_CELL OL_CELL_COUNT
@@ -119,6 +119,8 @@ static OlDatum compare(OlEmitter *emitter, OlOp op, const OlDatum *operands)
         return ol_datum_scalar(emitter, OL_TAG_BOOL, compare_numbers(emitter, op, a, b));
     if (ol_datum_is(a, OL_TAG_TUPLE) && ol_datum_is(b, OL_TAG_TUPLE))
         return ol_lower_tuple_operator(emitter, op, operands);
+    if (ol_datum_is(a, OL_TAG_LIST) && ol_datum_is(b, OL_TAG_LIST))
+        return ol_datum_decline(emitter, OL_REASON_EXPRESSION);
     if (op != OL_OP_EQ && op != OL_OP_NE)
         return ol_datum_decline(emitter, OL_REASON_TYPE);
     return ol_datum_bool(emitter, (a.kind->tags == b.kind->tags) == (op == OL_OP_EQ));
@@ -129,6 +131,8 @@ static OlDatum same_object(OlEmitter *emitter, OlDatum a, OlDatum b)
 {
     if (a.kind->tags != b.kind->tags || ol_datum_is(a, OL_TAG_NONE))
         return ol_datum_bool(emitter, a.kind->tags == b.kind->tags);
+    if (ol_datum_is(a, OL_TAG_LIST))
+        return ol_datum_decline(emitter, OL_REASON_EXPRESSION);
     uint32_t x = a.leaves[0], y = b.leaves[0];
     if (ol_datum_is(a, OL_TAG_FLOAT)) {
         uint32_t below = ol_emit_binary(emitter, OL_CELL_FLT, x, y);
@@ -152,6 +156,8 @@ static OlDatum same_object(OlEmitter *emitter, OlDatum a, OlDatum b)
 /* BOOL is a != 0, and NOT is a == 0. */
 static OlDatum truth(OlEmitter *emitter, OlOp op, OlDatum a)
 {
+    if (ol_datum_is(a, OL_TAG_LIST))
+        a = ol_lower_list_operator(emitter, OL_OP_LEN, &a);
     if (!is_number(a))
         return ol_datum_bool(emitter, (a.kind->item_count != 0) == (op == OL_OP_BOOL));
     if (op == OL_OP_BOOL && ol_datum_is(a, OL_TAG_BOOL))
@@ -213,7 +219,9 @@ static OlDatum unary(OlEmitter *emitter, unsigned op, const OlDatum *operands)
     case OL_OP_LEN:
         if (ol_datum_is(a, OL_TAG_TUPLE))
             return ol_datum_scalar(emitter, OL_TAG_INT, ol_emit_word(emitter, a.kind->item_count));
-        break;
+        return ol_lower_list_operator(emitter, op, operands);
+    case OL_OP_POP:
+        return ol_lower_list_operator(emitter, op, operands);
     default:
         break;
     }
@@ -250,6 +258,10 @@ static OlDatum binary(OlEmitter *emitter, unsigned op, const OlDatum *operands)
     case OL_OP_POW:
         return power(emitter, a, b);
     default:
+        if (ol_datum_is(a, OL_TAG_LIST) && op != OL_OP_IN)
+            return ol_lower_list_operator(emitter, op, operands);
+        if (ol_datum_is(b, OL_TAG_LIST))
+            return ol_datum_decline(emitter, OL_REASON_EXPRESSION);
         if (ol_datum_is(a, OL_TAG_TUPLE) || ol_datum_is(b, OL_TAG_TUPLE))
             return ol_lower_tuple_operator(emitter, op, operands);
         return calculate(emitter, op, a, b);
@@ -263,5 +275,5 @@ OlDatum ol_lower_operator(OlEmitter *emitter, OlOp op, const OlDatum *operands, 
     if (op == OL_OP_TUPLE)
         return ol_datum_tuple(emitter, operands, count);
     OlRule rule = op == OL_OP_SLICE ? ol_lower_tuple_operator : count == 1 ? unary : binary;
-    return ol_datum_dispatch(emitter, rule, op, operands, count);
+    return ol_datum_dispatch(emitter, rule, op, operands, count, count);
 }

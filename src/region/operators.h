@@ -14,6 +14,13 @@ OlDatum ol_lower_operator(OlEmitter *emitter, OlOp op, const OlDatum *operands, 
 OlDatum ol_lower_tuple_operator(OlEmitter *emitter, unsigned op, const OlDatum *operands);
 OlDatum ol_lower_expect(OlEmitter *emitter, unsigned length, const OlDatum *operands);
 
+/* A new list of a kind. The subjects are the registers that hold the items. */
+OlDatum ol_lower_list(OlEmitter *emitter, const OlKind *kind, const OlDatum *items,
+                      const uint32_t *subjects, uint32_t count);
+/* The rule for an operation on a list. One with no result gives the list, and takes the register
+ * of the item to store as its site's subject. */
+OlDatum ol_lower_list_operator(OlEmitter *emitter, unsigned op, const OlDatum *operands);
+
 /* Powers of integers, as products. */
 uint32_t ol_lower_power(OlEmitter *emitter, uint32_t base, uint32_t exponent);
 /* The rule for POWMOD, whose op is the register that holds the modulus. */

@@ -38,9 +38,9 @@ static uint32_t looped(OlEmitter *emitter, Ring ring, uint32_t one, uint32_t bas
     uint32_t head = ol_emit_block(emitter);
     ol_emit_jump(emitter, head, (uint32_t[]){one, base, exponent}, 3);
     emitter->block = head;
-    uint32_t result = ol_emit_parameter(emitter, head, OL_TYPE_INT);
-    base = ol_emit_parameter(emitter, head, OL_TYPE_INT);
-    exponent = ol_emit_parameter(emitter, head, OL_TYPE_INT);
+    uint32_t result = ol_emit_parameter(emitter, head, OL_INT_SLOT);
+    base = ol_emit_parameter(emitter, head, OL_INT_SLOT);
+    exponent = ol_emit_parameter(emitter, head, OL_INT_SLOT);
     ol_emit_step(emitter, (OlStep){.kind = OL_STEP_FUEL, .result = OL_NONE}, NULL, 0);
 
     OlJoin join = {0};

@@ -113,6 +113,11 @@ const OlRange *ol_range_saturate(OlArena *arena, const OlRange *range, unsigned 
     return saturated;
 }
 
+const OlRange *ol_range_big(OlArena *arena, bool is_signed)
+{
+    return ol_range_saturate(arena, ol_range_of_form(arena, (OlForm){2, is_signed}), 1);
+}
+
 bool ol_range_holds_word(const OlRange *range, int64_t word)
 {
     return range && mpz_cmp_si(range->low, word) <= 0 && mpz_cmp_si(range->high, word) >= 0;

@@ -20,6 +20,7 @@ typedef struct {
 } OlForm;
 
 #define OL_SIGNED_WORD ((OlForm){1, true})
+#define OL_WIDEST_VARIABLE ((OlForm){OL_MAX_WIDE_LIMBS, true})
 #define OL_WIDEST_FORM ((OlForm){OL_MAX_LIMBS, true})
 
 /* Both ends belong to it. Ranges are immutable and live in an arena; NULL is the empty range. */
@@ -53,6 +54,7 @@ static inline bool ol_range_is_signed(const OlRange *range)
 /* A range with an infinite end is big: its value has any length and lives in the heap. It has no
  * bits or form, and is no constant. In a region every other range fits the widest form. */
 bool ol_range_is_big(const OlRange *range);
+const OlRange *ol_range_big(OlArena *arena, bool is_signed);
 /* The same members and more: each end that needs more than so many limbs goes to infinity. */
 const OlRange *ol_range_saturate(OlArena *arena, const OlRange *range, unsigned limbs);
 
@@ -61,10 +63,10 @@ uint32_t ol_range_bits(const OlRange *range);
 /* The smallest form that holds it, which is how a value of this range is stored. */
 OlForm ol_range_form(const OlRange *range);
 
-/* Every value stays within the widest signed form, so that the hull of any two does too. */
-static inline OlForm ol_form_capped(OlForm form)
+/* Whether a variable may have this form, or must be big. */
+static inline bool ol_form_is_wide(OlForm form)
 {
-    return form.limbs < OL_MAX_LIMBS ? form : OL_WIDEST_FORM;
+    return form.limbs + !form.is_signed <= OL_MAX_WIDE_LIMBS;
 }
 
 bool ol_form_holds(OlForm form, mpz_srcptr integer);

@@ -82,7 +82,8 @@ static void forget_facts(Analysis *analysis, Function *function, size_t keep)
 static bool assume(Analysis *analysis, Function *function, uint32_t value, const OlRange *range)
 {
     const OlRange *before = function->values[value].here;
-    range = ol_range_meet(analysis->arena, before, range);
+    range = ol_range_meet(analysis->arena, before,
+                          ol_range_saturate(analysis->arena, range, OL_MAX_LIMBS));
     if (!range || range == before)
         return range != NULL;
     OL_PUSH(analysis->arena, analysis->facts, (Fact){value, before});
@@ -111,7 +112,8 @@ static const OlRange *carried_range(Analysis *analysis, Value *value, OlStep *st
                                      analysis->region->sites.items[step->site], value->ever, range,
                                      &step->limit);
     const OlRange *ever = ol_range_hull(analysis->arena, value->ever, range);
-    if (ever != value->ever && !value->marked && ++value->growths > PATIENCE)
+    if (ever != value->ever && !value->marked &&
+        (++value->growths > PATIENCE || !ol_range_fits(range, OL_WIDEST_VARIABLE)))
         analysis->newly_marked = value->marked = true;
     value->ever = ever;
     return range;
@@ -126,10 +128,8 @@ static OlReason run_cell(Analysis *analysis, Function *function, OlStep *step)
         range = ol_cell_range(arena, step);
         if (!range)
             return ol_cell_hazard(step);
-        step->limit = ol_speculate_cell(analysis->hints, analysis->region->sites.items[step->site],
-                                        step, range, !value->kept_whole);
-        if (step->limit.limbs)
-            range = ol_range_meet(arena, range, ol_range_of_form(arena, step->limit));
+        range = ol_speculate_cell(arena, analysis->hints, analysis->region->sites.items[step->site],
+                                  step, range, !value->kept_whole);
         if (step->cell == OL_CELL_NARROW)
             range = carried_range(analysis, value, step, range);
         if (!range)
@@ -171,6 +171,12 @@ static OlReason run_call(Analysis *analysis, Function *function, const OlStep *s
     return callee->returns ? OL_REASON_NONE : OL_REASON_COMPILER;
 }
 
+static OlSlot *field_of(const Analysis *analysis, const Function *function, const OlStep *step)
+{
+    uint32_t class = function->code->values.items[step->operands[0].value].list;
+    return &analysis->region->lists.items[class].fields.items[step->index];
+}
+
 static void read_operands(Function *function, OlStep *step)
 {
     for (OlOperand *operand = step->operands; operand < step->operands + step->operand_count;
@@ -202,6 +208,15 @@ static OlReason run_step(Analysis *analysis, Function *function, OlStep *step)
         break;
     case OL_STEP_INPUT:
         range = analysis->region->ports.items[step->index].slot.range;
+        break;
+    case OL_STEP_LENGTH:
+        range = ol_range_of_words(analysis->arena, 0, (INT64_C(1) << OL_LIST_LENGTH_BITS) - 1);
+        break;
+    case OL_STEP_GET:
+        range = field_of(analysis, function, step)->range;
+        break;
+    case OL_STEP_SET:
+        include(analysis, field_of(analysis, function, step), step->operands[2].range);
         break;
     case OL_STEP_SELECT:
         range = selected_range(analysis, function, step);
@@ -309,6 +324,14 @@ static void start_over(Analysis *analysis, Function *function)
     function->returns = false;
 }
 
+/* Gives each class of lists fields of its own, with the ranges that the host's lists bring. */
+static void start_lists_over(OlArena *arena, OlRegion *region, const OlListClass *given)
+{
+    for (uint32_t i = 0; i < region->lists.count; i++)
+        region->lists.items[i].fields.items =
+            OL_COPY(arena, given[i].fields.items, given[i].fields.count);
+}
+
 static void fill_in(OlArena *arena, OlSlot *slot)
 {
     if (slot->type == OL_TYPE_INT && !slot->range)
@@ -370,17 +393,24 @@ void ol_region_find_ranges(OlArena *arena, OlRegion *region, const OlHints *hint
                                   .blocks = OL_NEW(arena, Block, code->blocks.count)};
         find_whole(&functions[i]);
     }
+    const OlListClass *given = OL_COPY(arena, region->lists.items, region->lists.count);
     Analysis analysis = {arena, region, hints, functions, .newly_marked = true};
     for (unsigned round = 0; analysis.changed || analysis.newly_marked; round++) {
         if (round == MAX_ROUNDS)
             ol_arena_fail(arena, OL_ERROR_LIMIT, "ranges do not settle in %d rounds", MAX_ROUNDS);
         for (uint32_t i = 0; analysis.newly_marked && i < count; i++)
             start_over(&analysis, &functions[i]);
+        if (analysis.newly_marked)
+            start_lists_over(arena, region, given);
         analysis.changed = analysis.newly_marked = false;
         for (uint32_t i = 0; i < count; i++)
             run_function(&analysis, &functions[i]);
     }
     for (uint32_t i = 0; i < count; i++)
         finish_function(&analysis, &functions[i]);
+    OL_EACH(class, region->lists) {
+        OL_EACH(field, class->fields)
+            fill_in(arena, field);
+    }
     place_ports(arena, region);
 }

@@ -47,7 +47,8 @@ static uint32_t resolve(const Simplifier *simplifier, uint32_t value)
 static bool can_stand_for(const Simplifier *simplifier, uint32_t replacement, uint32_t value)
 {
     const OlSlot *slots = simplifier->function->values.items;
-    return ol_range_within(slots[value].range, slots[replacement].range);
+    return ol_range_within(slots[value].range, slots[replacement].range) &&
+           ol_range_is_big(slots[value].range) == ol_range_is_big(slots[replacement].range);
 }
 
 static bool is_word(const OlRange *range, int64_t word)

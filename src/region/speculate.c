@@ -1,5 +1,7 @@
 #include "region/speculate.h"
 
+#include "region/intervals.h"
+
 /* Signed values tend to wander rather than to keep under a modulus, so they get some slack. */
 enum { SIGNED_SLACK_BITS = 2, SAFE_REDUCED_BITS = 60 };
 
@@ -15,14 +17,14 @@ OlForm ol_observed_form(OlObserved observed)
     if (observed.bits < 64)
         return OL_SIGNED_WORD;
     uint32_t bits = observed.bits + (observed.negative ? 1 + SIGNED_SLACK_BITS : 0);
-    return ol_form_capped((OlForm){(bits + 63) / 64, observed.negative});
+    return (OlForm){OL_MIN((bits + 63) / 64, OL_MAX_LIMBS), observed.negative};
 }
 
 static OlForm with_floor(const OlHints *hints, OlForm form, const OlRange *exact)
 {
     if (form.limbs < hints->floor)
         form = (OlForm){hints->floor, ol_range_is_signed(exact)};
-    return ol_form_capped(form);
+    return form;
 }
 
 static uint32_t word_operands(const OlStep *step)
@@ -48,33 +50,58 @@ static bool narrowing_pays(const OlStep *step, OlObserved observed, OlForm form,
     case OL_CELL_SHL:
     case OL_CELL_TRUNCATE:
         return form.limbs + 1u < limbs;
-    case OL_CELL_FLOORDIV: /* a small quotient comes from the top limbs */
-        return form.limbs == 1 && limbs > 1 && word_operands(step) == 0;
     default:
         return false;
     }
 }
 
-OlForm ol_speculate_cell(const OlHints *hints, OlSite site, const OlStep *step,
-                         const OlRange *exact, bool reduced)
+static bool stays_word(OlSite site, const OlStep *step, OlObserved observed, bool reduced)
+{
+    if (site.subject == OL_NONE)
+        return false;
+    if (step->cell == OL_CELL_FLOORDIV &&
+        word_operands(step) == 0) /* it takes only the top limbs */
+        return observed.seen && observed.bits <= 63;
+    if (word_operands(step) < step->operand_count)
+        return false;
+    return observed.seen ? observed.bits <= (reduced ? SAFE_REDUCED_BITS : 63)
+                         : !reduced || step->cell == OL_CELL_TRUNCATE;
+}
+
+static OlForm choose_limit(const OlHints *hints, OlSite site, const OlStep *step,
+                           const OlRange *exact, bool reduced)
 {
     if (step->cell == OL_CELL_NARROW || ol_range_fits(exact, OL_SIGNED_WORD))
         return no_limit;
     OlObserved observed = observed_at(hints, site);
-    bool stays_word = observed.seen ? observed.bits <= (reduced ? SAFE_REDUCED_BITS : 63)
-                                    : !reduced || step->cell == OL_CELL_TRUNCATE;
-    if (stays_word && site.subject != OL_NONE && word_operands(step) == step->operand_count)
+    if (stays_word(site, step, observed, reduced))
         return OL_SIGNED_WORD;
+    if (ol_step_reads_big(step) || site.subject == OL_NONE)
+        return no_limit;
 
-    uint32_t limbs = ol_range_form(exact).limbs;
-    OlForm form = {OL_MAX_LIMBS, ol_range_is_signed(exact)};
-    if (observed.seen)
-        form = ol_observed_form(observed);
-    else if (step->cell == OL_CELL_SHL)
-        form.limbs = ol_range_form(step->operands[0].range).limbs + 1;
+    bool would_be_big = !ol_range_fits(exact, OL_WIDEST_FORM);
+    OlForm form = ol_observed_form(observed);
+    if (!observed.seen && would_be_big && step->cell == OL_CELL_SHL)
+        form =
+            (OlForm){ol_range_form(step->operands[0].range).limbs + 1, ol_range_is_signed(exact)};
+    else if (!observed.seen)
+        return no_limit;
     form = with_floor(hints, form, exact);
-    bool pays = observed.seen && narrowing_pays(step, observed, form, limbs, reduced);
-    return pays || !ol_range_fits(exact, OL_WIDEST_FORM) ? form : no_limit;
+    bool pays =
+        would_be_big || narrowing_pays(step, observed, form, ol_range_form(exact).limbs, reduced);
+    return pays && ol_form_is_wide(form) ? form : no_limit;
+}
+
+const OlRange *ol_speculate_cell(OlArena *arena, const OlHints *hints, OlSite site, OlStep *step,
+                                 const OlRange *exact, bool reduced)
+{
+    OlObserved observed = observed_at(hints, site);
+    step->observed_limbs = observed.seen ? observed.bits / 64 + 1 : 0;
+    step->limit = choose_limit(hints, site, step, exact, reduced);
+    if (step->limit.limbs)
+        return ol_range_meet(arena, exact, ol_range_of_form(arena, step->limit));
+    return ol_range_saturate(arena, exact,
+                             ol_step_reads_big(step) ? OL_MAX_WIDE_LIMBS : OL_MAX_LIMBS);
 }
 
 /* Each end that has moved jumps to the end of the form, or to zero on its way down. */
@@ -103,10 +130,12 @@ const OlRange *ol_speculate_carried(OlArena *arena, const OlHints *hints, OlSite
     OlForm form = ol_range_fits(exact, OL_SIGNED_WORD) ? OL_SIGNED_WORD : ol_range_form(exact);
     if (!ol_range_fits(exact, expected))
         form = with_floor(hints, expected, exact);
-    *limit = ol_range_fits(exact, form) ? no_limit : form;
+    *limit = ol_range_fits(exact, form) || !ol_form_is_wide(form) ? no_limit : form;
+    if (!ol_form_is_wide(form))
+        return ol_range_big(arena, ol_range_is_signed(exact));
     const OlRange *allowed = limit->limbs ? ol_range_of_form(arena, form) : NULL;
     const OlRange *range = allowed ? ol_range_meet(arena, exact, allowed) : exact;
     if (range && previous)
-        range = widen(arena, previous, range, ol_form_capped(form));
+        range = widen(arena, previous, range, form);
     return range && allowed ? ol_range_meet(arena, range, allowed) : range;
 }

@@ -12,13 +12,13 @@ typedef struct {
     uint16_t floor;
 } OlHints;
 
-/* The form to expect of values like those observed. */
+/* The form to expect of values like those observed. Past OL_MAX_WIDE_LIMBS, they are big. */
 OlForm ol_observed_form(OlObserved observed);
 
-/* The limit for a cell whose results may be anywhere in exact; none if it has no limbs.
- * A reduced result goes on to a remainder, mask or shift, so being wide does not last. */
-OlForm ol_speculate_cell(const OlHints *hints, OlSite site, const OlStep *step,
-                         const OlRange *exact, bool reduced);
+/* Sets the limit, if any, of a cell whose results may be anywhere in exact, and gives their range.
+ * A reduced result goes on only to remainders, masks and shifts, so being wide does not last. */
+const OlRange *ol_speculate_cell(OlArena *arena, const OlHints *hints, OlSite site, OlStep *step,
+                                 const OlRange *exact, bool reduced);
 
 /* For a carried value that keeps growing: sets the limit, and gives a range that holds the previous
  * one and that can grow only a few more times. */

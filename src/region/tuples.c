@@ -25,7 +25,7 @@ static OlDatum pick(OlEmitter *emitter, OlDatum *items, uint32_t count, uint32_t
     for (uint32_t leaf = 0; leaf < kind->leaf_count; leaf++) {
         for (uint32_t i = 0; i < count; i++)
             operands[i + 1] = items[i].leaves[leaf];
-        leaves[leaf] = ol_emit_value(emitter, ol_leaf_type(kind->leaves[leaf]));
+        leaves[leaf] = ol_emit_value(emitter, ol_leaf_slot(emitter->draft, kind, leaf));
         ol_emit_step(emitter, (OlStep){.kind = OL_STEP_PICK, .result = leaves[leaf]}, operands,
                      count + 1);
     }
@@ -117,7 +117,7 @@ static OlDatum compare_items(OlEmitter *emitter, unsigned op, const OlDatum *ope
 /* Goes on where the items compare as op says, and gives the open block for where they do not. */
 static uint32_t if_items(OlEmitter *emitter, OlOp op, const OlDatum *pair)
 {
-    OlDatum holds = ol_datum_dispatch(emitter, compare_items, op, pair, 2);
+    OlDatum holds = ol_datum_dispatch(emitter, compare_items, op, pair, 2, 2);
     return holds.kind ? ol_emit_if(emitter, holds.leaves[0]) : OL_NONE;
 }
 
@@ -179,11 +179,18 @@ OlDatum ol_lower_tuple_operator(OlEmitter *emitter, unsigned op, const OlDatum *
         return contains(emitter, a, b);
     if (op == OL_OP_LT || op == OL_OP_LE || op == OL_OP_EQ || op == OL_OP_NE)
         return compare(emitter, op, a, b);
-    return ol_datum_decline(emitter, OL_REASON_TYPE);
+    return ol_datum_decline(emitter,
+                            ol_datum_is(a, OL_TAG_LIST) ? OL_REASON_EXPRESSION : OL_REASON_TYPE);
 }
 
 OlDatum ol_lower_expect(OlEmitter *emitter, unsigned length, const OlDatum *operands)
 {
+    if (ol_datum_is(operands[0], OL_TAG_LIST)) {
+        uint32_t actual = ol_lower_list_operator(emitter, OL_OP_LEN, operands).leaves[0];
+        ol_emit_require(emitter, ol_emit_with_word(emitter, OL_CELL_EQ, actual, length),
+                        OL_REASON_INDEX);
+        return operands[0];
+    }
     if (!ol_datum_is(operands[0], OL_TAG_TUPLE))
         return ol_datum_decline(emitter, OL_REASON_TYPE);
     return operands[0].kind->item_count == length ? operands[0]

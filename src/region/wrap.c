@@ -1,4 +1,5 @@
 /* Computes only the low limbs of what a mask will cut down anyway, as in `(x * K + C) & MASK`. */
+#include "region/intervals.h"
 #include "region/optimise.h"
 
 static const uint32_t all_limbs = OL_NONE;
@@ -28,6 +29,8 @@ static uint32_t limbs_used(const OlStep *step, uint32_t operand)
     if (step->wraps)
         return low_limbs_suffice(step, operand) ? 0 : all_limbs;
     const OlRange *other = step->operands[1 - operand].range;
+    if (ol_range_is_big(other))
+        return all_limbs;
     if (step->cell == OL_CELL_AND && !ol_range_is_signed(other))
         return ol_range_form(other).limbs;
     if (step->cell == OL_CELL_MOD && operand == 0 && ol_range_is_constant(other) &&
@@ -39,7 +42,8 @@ static uint32_t limbs_used(const OlStep *step, uint32_t operand)
 static void wrap_step(OlArena *arena, OlRegionFunction *function, OlStep *step, uint32_t *used)
 {
     uint32_t limbs = 0;
-    if (step->kind == OL_STEP_CELL && low_limbs_suffice(step, 0) && !step->limit.limbs) {
+    if (step->kind == OL_STEP_CELL && low_limbs_suffice(step, 0) && !step->limit.limbs &&
+        !ol_step_reads_big(step)) {
         OlSlot *result = &function->values.items[step->result];
         step->wraps = used[step->result] && used[step->result] < ol_slot_form(*result).limbs;
         if (step->wraps) {
