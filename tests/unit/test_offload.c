@@ -1,6 +1,7 @@
 /* The runtime on each device: versions, hand-backs, checkpoints, polls and refusals. */
 #include "offload/record.h"
 
+#include "host/list.h"
 #include "support/texts.h"
 
 #include <string.h>
@@ -12,7 +13,8 @@ typedef struct {
     OlUnit *unit;
     uint32_t depth_left, rest;
     int polls_allowed, polls;
-    OlValue state; /* a tuple, after each call */
+    OlValue arguments; /* of the last call */
+    OlValue state;     /* a tuple, after each call */
 } Fixture;
 
 static Fixture start(void **state, const char *text, bool eager)
@@ -28,6 +30,7 @@ static Fixture start(void **state, const char *text, bool eager)
 static void finish(Fixture *fixture)
 {
     assert_int_equal(fixture->runtime->mismatches, 0);
+    ol_value_release(fixture->arguments);
     ol_value_release(fixture->state);
     ol_unit_free(fixture->unit);
     ol_module_free(fixture->module);
@@ -57,7 +60,8 @@ static char *call(Fixture *fixture, const char *text)
     char *answer = answer_text(reason, call.result);
     fixture->rest = call.rest;
     ol_value_release(call.result);
-    ol_value_release(arguments);
+    ol_value_release(fixture->arguments);
+    fixture->arguments = arguments;
     return answer;
 }
 
@@ -158,7 +162,7 @@ static void what_cannot_be_offloaded_has_a_reason_and_a_line(void **state)
         uint32_t line;
     } cases[] = {
         {"m = add n, 1\nprint m\nreturn m\n", OL_REASON_STATEMENT, 4},
-        {"m = shl n, 5000\nreturn m\n", OL_REASON_TOO_WIDE, 3},
+
         {"branch n, a, b\na:\nreturn (1,)\nb:\nreturn (1, 2)\n", OL_REASON_KIND_CONFLICT, 2},
         {"branch n, a, b\na:\nbranch n, c, b\nb:\njump a\nc:\nreturn n\n", OL_REASON_IRREDUCIBLE,
          2},
@@ -195,6 +199,72 @@ static void a_region_that_keeps_declining_is_dropped(void **state)
     finish(&fixture);
 }
 
+static void a_value_that_keeps_growing_becomes_big(void **state)
+{
+    /* Each factor of 3 comes after a wait, so that no trial run sees far ahead. */
+    Fixture fixture = start(state,
+                            "olb 1\nfunction f(x, n, m)\n"
+                            "head:\ncheckpoint\nbranch n, body, done\n"
+                            "body:\nn = sub n, 1\nwait = and n, 63\nbranch wait, head, grow\n"
+                            "grow:\nx = mul x, -3\njump head\n"
+                            "done:\nrest = mod x, m\nleave rest\n",
+                            false);
+    assert_text(call(&fixture, "(1, 128064, 1000003)"), "300278");
+    assert_int_equal(fixture.state.tuple->items[0].big->size, -50);
+    assert_in_range(fixture.record->versions, 2, 5);
+    finish(&fixture);
+}
+
+static const char share[] =
+    "olb 1\nfunction f(totals, parts, i)\n"
+    "head:\ncheckpoint\ncount = len parts\nmore = lt i, count\n"
+    "branch more, body, done\n"
+    "body:\nold = item totals, i\nnew = add old, 1\nset_item totals, i, new\n"
+    "part = item parts, i\nshare = floordiv 60, part\nappend totals, share\n"
+    "i = add i, 1\njump head\n"
+    "done:\nleave totals\n";
+
+static char *argument_of(const Fixture *fixture, uint32_t parameter)
+{
+    return answer_text(OL_REASON_NONE, fixture->arguments.tuple->items[parameter]);
+}
+
+static void lists_show_the_writes_up_to_the_last_checkpoint(void **state)
+{
+    Fixture fixture = start(state, share, true);
+    assert_text(call(&fixture, "([5, 5], [2, 3, 4], 0)"), "[6, 6, 31, 20, 15]");
+    assert_text(argument_of(&fixture, 0), "[6, 6, 31, 20, 15]");
+    assert_text(call(&fixture, "([5, 5, 5], [2, 3, 0], 0)"), "!zero-division");
+    assert_text(argument_of(&fixture, 0), "[6, 6, 5, 30, 20]");
+    assert_text(state_of(&fixture, 2), "2");
+    assert_int_equal(fixture.record->device_calls, 2);
+    finish(&fixture);
+}
+
+static void an_item_that_overflows_is_written_once(void **state)
+{
+    Fixture fixture = start(state, share, true);
+    assert_text(call(&fixture, "([1], [1], 0)"), "[2, 60]");
+    assert_text(call(&fixture, "([1, 0x7fffffffffffffff], [1, 2], 0)"),
+                "[2, 9223372036854775808, 60, 30]");
+    assert_int_equal(fixture.record->hand_backs[OL_REASON_OVERFLOW], 1);
+    finish(&fixture);
+}
+
+static void a_run_that_holds_lists_ends_for_a_waiting_host(void **state)
+{
+    Fixture fixture = start(state,
+                            "olb 1\nfunction f(counts, i)\nhead:\ncheckpoint\n"
+                            "i = add i, 1\nset_item counts, 0, i\njump head\n",
+                            false);
+    assert_text(call(&fixture, "([0], 0)"), "!interrupt");
+    assert_int_equal(fixture.polls, 0);
+    OlValue count = ol_list_get(fixture.arguments.tuple->items[0].list, 0);
+    assert_true(count.word > 0);
+    assert_int_equal(count.word, fixture.state.tuple->items[1].word);
+    finish(&fixture);
+}
+
 static OlDevice device;
 
 static int choose_device(void **state)
@@ -214,6 +284,10 @@ int main(void)
         cmocka_unit_test(recursion_stops_short_of_the_hosts_limit),
         cmocka_unit_test(what_cannot_be_offloaded_has_a_reason_and_a_line),
         cmocka_unit_test(a_region_that_keeps_declining_is_dropped),
+        cmocka_unit_test(a_value_that_keeps_growing_becomes_big),
+        cmocka_unit_test(lists_show_the_writes_up_to_the_last_checkpoint),
+        cmocka_unit_test(an_item_that_overflows_is_written_once),
+        cmocka_unit_test(a_run_that_holds_lists_ends_for_a_waiting_host),
     };
     int failures = 0;
     for (device = 0; device < OL_DEVICE_HOST; device++)

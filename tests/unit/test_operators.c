@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define ZEROS "000000000000000000000000000000000000000000000000000000000000"
+
 static const char *const samples[] = {
     "None",
     "True",
@@ -24,11 +26,14 @@ static const char *const samples[] = {
     "3.0",
     "1e300",
     "nan",
+    "-0x1" ZEROS ZEROS ZEROS ZEROS ZEROS "7",
     "()",
     "(1, 2.0, 3)",
     "(1, 2)",
     "(1, (None, True))",
 };
+
+enum { MOST_BITS = 100000 };
 
 /* How the operands reach the operator. */
 typedef enum { AS_PARAMETERS, AS_CONSTANTS, AS_UNIONS, WAY_COUNT } Way;
@@ -81,15 +86,15 @@ static bool check_case(OlRecord *record, OlOp op, Way way, const char *const *op
     for (int i = 0; i < 4; i++)
         arguments[i] = value_from(operands[i]);
     OlModule *module = module_for(op, way, operands);
-    OlVm vm = {.module = module, .fuel = INT64_MAX, .bit_limit = 2048};
+    OlVm vm = {.module = module, .fuel = INT64_MAX, .bit_limit = MOST_BITS};
     OlVmOutcome expected = ol_vm_call(&vm, 0, arguments);
     OlUnit *unit = ol_unit_new(record, module, 0);
     OlCall call = {.arguments = arguments, .depth_left = 100};
-    OlReason reason = ol_unit_call(unit, &call);
+    OlReason reason =
+        expected.reason == OL_REASON_TOO_WIDE ? expected.reason : ol_unit_call(unit, &call);
 
-    /* The VM gives up on more than it must: near its bit limit, and at any NaN in a tuple. */
-    bool vm_gave_up = expected.reason == OL_REASON_TOO_WIDE ||
-                      (expected.reason == OL_REASON_IDENTITY && op != OL_OP_IS);
+    /* The VM gives up at any NaN in a tuple, which is more than it must. */
+    bool vm_gave_up = expected.reason == OL_REASON_IDENTITY && op != OL_OP_IS;
     bool agrees =
         reason ? expected.reason || may_hand_back(op, way, reason, arguments)
                : vm_gave_up || (!expected.reason && ol_value_same(call.result, expected.result));
