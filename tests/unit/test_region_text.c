@@ -74,10 +74,29 @@ static const char fibonacci[] = "port 0: [0, 1000] at 0\n"
                                 "    v20: float = const -0.5\n"
                                 "    return v5, v20\n";
 
+static const char lists[] = "list 0: [-inf, 5], list 1\n"
+                            "list 1:\n"
+                            "port 0: list 0 at 0\n"
+                            "port 1: big at 1\n"
+                            "site 0: function 0 line 1\n"
+                            "\n"
+                            "function f0 \"entry\"\n"
+                            "b0:\n"
+                            "    v0: list 0 = input 0\n"
+                            "    v1: [0, inf] = const 0x123456789abcdef012\n"
+                            "    v2: list 1 = list\n"
+                            "    v3: u40 = length v2\n"
+                            "    resize v2, v1:u8\n"
+                            "    set 1 v0, v3, v2\n"
+                            "    v4: [-inf, 5] = get 0 v0, v3\n"
+                            "    output 1 v4\n"
+                            "    return\n";
+
 static void text_prints_as_it_was_parsed(void **state)
 {
     Fixture *fixture = *state;
     assert_text(printed(ol_region_print, region_from(&fixture->arena, fibonacci)), fibonacci);
+    assert_text(printed(ol_region_print, region_from(&fixture->arena, lists)), lists);
 }
 
 static void dot_has_the_edges_and_escapes_names(void **state)
@@ -192,6 +211,14 @@ static void faults_are_named(void **state)
         {"output 1 v0\nreturn", "there is no port 1"},
         {"call f0\nreturn", "f0 cannot be called"},
         {"call f1 v0\nreturn\nfunction f1\nb0:\nreturn", "call needs 0 operands, not 1"},
+        {"v2: list 0 = list\nreturn", "there is no list class 0"},
+        {"return\nlist 0: list 1\nlist 1: u8, list 0", "holds itself"},
+        {"v2: list 0 = list\nv3: u8 = get 1 v2, v0\nreturn\nlist 0: u8", "have no field 1"},
+        {"v2: list 0 = list\nset 0 v2, v0, v0\nreturn\nlist 0: u7", "does not fit where it goes"},
+        {"v2: list 0 = list\njump b1 v2\nb1(v3: list 1):\nreturn\nlist 0:\nlist 1:",
+         "v2 is a list of the wrong class"},
+        {"v2: u8 = length v0\nreturn", "v0 has the wrong type"},
+        {"v2: [0, inf] = const -1\nreturn", "v2 is not one number"},
         {"jump b0", "b0 cannot be a target"},
         {"return\nb1:\nreturn", "b1 is unreachable"},
         {"branch b1 b2 v1\nb1:\njump b2\nb2:\nreturn", "b2 has parameters or another way in"},
