@@ -9,20 +9,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool ol_value_big(OlValue *value, int32_t size)
+{
+    OlBig *big = malloc(sizeof *big + abs(size) * sizeof *big->limbs);
+    if (!big)
+        return false;
+    big->references = 1;
+    big->size = size;
+    *value = (OlValue){.type = OL_VALUE_BIG, .big = big};
+    return true;
+}
+
 bool ol_value_integer(OlValue *value, mpz_srcptr integer)
 {
     if (mpz_fits_slong_p(integer)) {
         *value = ol_value_word(mpz_get_si(integer));
         return true;
     }
-    size_t size = mpz_size(integer);
-    OlBig *big = malloc(sizeof *big + size * sizeof *big->limbs);
-    if (!big)
+    if (!ol_value_big(value, mpz_sgn(integer) * (int32_t)mpz_size(integer)))
         return false;
-    big->references = 1;
-    big->size = mpz_sgn(integer) * (int32_t)size;
-    mpn_copyi(big->limbs, mpz_limbs_read(integer), size);
-    *value = (OlValue){.type = OL_VALUE_BIG, .big = big};
+    mpn_copyi(value->big->limbs, mpz_limbs_read(integer), mpz_size(integer));
     return true;
 }
 

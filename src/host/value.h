@@ -73,8 +73,10 @@ static inline OlValue ol_value_none(void)
     return (OlValue){.type = OL_VALUE_NONE};
 }
 
-/* These two return false when memory runs out. A new tuple's items are unbound. */
+/* These return false when memory runs out. A new tuple's items are unbound, and a new big integer's
+ * limbs are the caller's to fill in, with no zero on top. */
 bool ol_value_integer(OlValue *value, mpz_srcptr integer);
+bool ol_value_big(OlValue *value, int32_t size);
 bool ol_value_tuple(OlValue *value, uint32_t count);
 
 /* How deeply tuples nest in a value whose items are all in place: 0 for a number or a list. */

@@ -27,21 +27,21 @@ static uint32_t fold(const Call *call)
     return total;
 }
 
-static uint32_t fold_tuple(const Call *call)
+static uint32_t fold_sequence(const Call *call)
 {
     OlTranslator *translator = call->translator;
     OlLazyLabel head = {0}, body = {0}, end = {0};
-    uint32_t tuple = call->arguments[0];
-    uint32_t length = ol_put_unary(translator, OL_OP_LEN, OL_NONE, tuple);
+    uint32_t sequence = call->arguments[0];
+    uint32_t length = ol_put_unary(translator, OL_OP_LEN, OL_NONE, sequence);
     uint32_t best =
-        ol_put_binary(translator, OL_OP_ITEM, OL_NONE, tuple, ol_put_word(translator, 0));
+        ol_put_binary(translator, OL_OP_ITEM, OL_NONE, sequence, ol_put_word(translator, 0));
     uint32_t index = ol_put_word(translator, 1);
     ol_put_label(translator, &head);
     ol_put_branch(translator, ol_put_binary(translator, OL_OP_LT, OL_NONE, index, length), &body,
                   &end);
     ol_put_label(translator, &body);
     ol_put_binary(translator, call->op, best, best,
-                  ol_put_binary(translator, OL_OP_ITEM, OL_NONE, tuple, index));
+                  ol_put_binary(translator, OL_OP_ITEM, OL_NONE, sequence, index));
     ol_put_binary(translator, OL_OP_ADD, index, index, ol_put_word(translator, 1));
     ol_put_jump(translator, &head);
     ol_put_label(translator, &end);
@@ -77,9 +77,9 @@ static const struct Builtin {
     {"builtins", "float", 0, 1, pad_with_zeros, OL_OP_FLOAT},
     {"builtins", "int", 0, 1, pad_with_zeros, OL_OP_INT},
     {"builtins", "len", 1, 1, operate, OL_OP_LEN},
-    {"builtins", "max", 1, 1, fold_tuple, OL_OP_MAX},
+    {"builtins", "max", 1, 1, fold_sequence, OL_OP_MAX},
     {"builtins", "max", 2, UINT32_MAX, fold, OL_OP_MAX},
-    {"builtins", "min", 1, 1, fold_tuple, OL_OP_MIN},
+    {"builtins", "min", 1, 1, fold_sequence, OL_OP_MIN},
     {"builtins", "min", 2, UINT32_MAX, fold, OL_OP_MIN},
     {"builtins", "pow", 2, 2, operate, OL_OP_POW},
     {"builtins", "pow", 3, 3, operate, OL_OP_POWMOD},
@@ -124,13 +124,14 @@ static uint32_t call_builtin(Call *call, PyObject *callee)
 static uint32_t call_method(const Call *call, const OlNode *method)
 {
     OlTranslator *translator = call->translator;
-    bool is_method =
-        method->kind == OL_NODE_Attribute && !call->count && !OL_CHILD(call->node, keywords);
-    bool is_length = is_method && ol_node_is_named(method, "bit_length");
-    if (!is_length && !(is_method && ol_node_is_named(method, "bit_count")))
+    OlOp op = ol_method_op(call->node);
+    if (op == OL_OP_COUNT)
         return ol_put_fail(translator, call->node, OL_REASON_CALL);
-    return ol_put_unary(translator, is_length ? OL_OP_BIT_LENGTH : OL_OP_BIT_COUNT, call->result,
-                        ol_translate_expression(translator, OL_CHILD(method, value), OL_NONE));
+    uint32_t operands[2] = {ol_translate_expression(translator, OL_CHILD(method, value), OL_NONE)};
+    if (call->count)
+        operands[1] = ol_translate_expression(translator, OL_CHILD(call->node, args), OL_NONE);
+    uint32_t result = ol_put_many(translator, op, call->result, operands, 1 + call->count);
+    return ol_ops[op].writes ? result : ol_put_constant(translator, call->result, ol_value_none());
 }
 
 static void bind_keywords(const Call *call, PyCodeObject *code, uint32_t *operands)

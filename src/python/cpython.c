@@ -14,6 +14,13 @@ typedef PyFrameObject Frame;
 typedef _PyInterpreterFrame Frame;
 #endif
 
+#if PY_MINOR_VERSION <= 12
+#undef _PyGC_FINALIZED /* the private headers define it again */
+#include <internal/pycore_interp.h>
+#else
+#include <internal/pycore_ceval.h>
+#endif
+
 static Frame **top_frame(PyThreadState *thread)
 {
 #if PY_MINOR_VERSION == 10
@@ -165,6 +172,24 @@ bool ol_thread_is_watched(PyThreadState *thread, PyCodeObject *code)
     return thread->c_tracefunc || thread->c_profilefunc;
 }
 
+bool ol_thread_is_awaited(PyThreadState *thread)
+{
+#if PY_MINOR_VERSION <= 12
+    return _Py_atomic_load_relaxed(&thread->interp->ceval.gil_drop_request);
+#else
+    return _Py_eval_breaker_bit_is_set(thread, _PY_GIL_DROP_REQUEST_BIT);
+#endif
+}
+
+bool ol_thread_is_idle(PyThreadState *thread)
+{
+#if PY_MINOR_VERSION <= 12
+    return !_Py_atomic_load_relaxed(&thread->interp->ceval.eval_breaker);
+#else
+    return !_Py_eval_breaker_bit_is_set(thread, _PY_EVAL_EVENTS_MASK & ~_PY_GC_SCHEDULED_BIT);
+#endif
+}
+
 void ol_thread_forget_frames(PyThreadState *thread)
 {
     *top_frame(thread) = NULL;
@@ -174,21 +199,6 @@ void ol_thread_forget_frames(PyThreadState *thread)
     thread->recursion_remaining = thread->recursion_limit;
 #else
     thread->py_recursion_remaining = thread->py_recursion_limit;
-#endif
-}
-
-digit *ol_long_digits(PyObject *integer, Py_ssize_t *size)
-{
-    PyLongObject *raw = (PyLongObject *)integer;
-#if PY_MINOR_VERSION <= 11
-    *size = Py_SIZE(raw);
-    return raw->ob_digit;
-#else
-    /* The low bits are 0 for a positive number, 1 for zero and 2 for a negative one. */
-    uintptr_t tag = raw->long_value.lv_tag;
-    *size =
-        (1 - (Py_ssize_t)(tag & _PyLong_SIGN_MASK)) * (Py_ssize_t)(tag >> _PyLong_NON_SIZE_BITS);
-    return raw->long_value.ob_digit;
 #endif
 }
 

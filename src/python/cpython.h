@@ -38,12 +38,30 @@ PyObject *ol_code_parameter(PyCodeObject *code, int index);
 int ol_thread_depth_left(PyThreadState *thread);
 /* Whether a tracer, profiler or monitor would see the code run. */
 bool ol_thread_is_watched(PyThreadState *thread, PyCodeObject *code);
+/* Whether another thread has waited its interval for the lock, and asks for it. */
+bool ol_thread_is_awaited(PyThreadState *thread);
+/* Whether CPython's own loop would go straight on: no signal, pending call or thread is waiting. */
+bool ol_thread_is_idle(PyThreadState *thread);
 /* Makes the next frame seem the thread's first. The present ones must never be returned to. */
 void ol_thread_forget_frames(PyThreadState *thread);
 
 /* An integer's digits, of PyLong_SHIFT bits each, least first. A negative one has a negated size.
  */
-digit *ol_long_digits(PyObject *integer, Py_ssize_t *size);
+static inline digit *ol_long_digits(PyObject *integer, Py_ssize_t *size)
+{
+    PyLongObject *raw = (PyLongObject *)integer;
+#if PY_MINOR_VERSION <= 11
+    *size = Py_SIZE(raw);
+    return raw->ob_digit;
+#else
+    /* The low bits are 0 for a positive number, 1 for zero and 2 for a negative one. */
+    uintptr_t tag = raw->long_value.lv_tag;
+    *size =
+        (1 - (Py_ssize_t)(tag & _PyLong_SIGN_MASK)) * (Py_ssize_t)(tag >> _PyLong_NON_SIZE_BITS);
+    return raw->long_value.ob_digit;
+#endif
+}
+
 /* The caller fills in the digits. */
 PyObject *ol_long_new(Py_ssize_t size);
 

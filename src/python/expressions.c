@@ -33,12 +33,12 @@ PyObject *ol_literal(OlTranslator *translator, const OlNode *node)
 static PyObject *find_code_constant(const OlTranslator *translator, PyObject *tuple)
 {
     PyObject *constants = translator->scope.code->co_consts, *found = tuple;
-    OlValue wanted = ol_value_from_python(tuple);
+    OlValue wanted = ol_value_from_python(NULL, tuple);
     for (Py_ssize_t i = 0; wanted.type == OL_VALUE_TUPLE && i < PyTuple_GET_SIZE(constants); i++) {
         PyObject *constant = PyTuple_GET_ITEM(constants, i);
         if (!PyTuple_Check(constant) || PyTuple_GET_SIZE(constant) != PyTuple_GET_SIZE(tuple))
             continue;
-        OlValue value = ol_value_from_python(constant);
+        OlValue value = ol_value_from_python(NULL, constant);
         if (ol_value_same(value, wanted))
             found = constant;
         ol_value_release(value);
@@ -87,12 +87,24 @@ static uint32_t subscript(OlTranslator *translator, const OlNode *node, uint32_t
     return ol_put_many(translator, OL_OP_SLICE, result, operands, OL_COUNT(operands));
 }
 
-static uint32_t comparand(OlTranslator *translator, const OlNode *comparison, const OlNode *node)
+/* What holds a list cannot be hashed. Nor can the device compare it, so that serves as the check.
+ */
+static uint32_t require_hashable(OlTranslator *translator, uint32_t value)
+{
+    ol_put_binary(translator, OL_OP_EQ, OL_NONE, value, value);
+    return value;
+}
+
+static uint32_t comparand(OlTranslator *translator, const OlNode *comparison, uint32_t left,
+                          const OlNode *node)
 {
     bool only_searched = comparison->op == OL_OP_IN && !ol_node_next(comparison);
-    if (only_searched && (node->kind == OL_NODE_List || node->kind == OL_NODE_Set))
-        return display(translator, node, OL_NONE);
-    return ol_translate_expression(translator, node, OL_NONE);
+    if (only_searched && node->kind == OL_NODE_Set) {
+        require_hashable(translator, left);
+        return require_hashable(translator, display(translator, node, OL_NONE));
+    }
+    return only_searched ? ol_translate_sequence(translator, node)
+                         : ol_translate_expression(translator, node, OL_NONE);
 }
 
 static void branch_on_comparisons(OlTranslator *translator, const OlNode *node,
@@ -101,7 +113,7 @@ static void branch_on_comparisons(OlTranslator *translator, const OlNode *node,
     const OlNode *operand = OL_CHILD(node, comparators);
     uint32_t left = ol_translate_expression(translator, OL_CHILD(node, left), OL_NONE);
     OL_EACH_NODE(comparison, OL_CHILD(node, ops)) {
-        uint32_t right = comparand(translator, comparison, operand);
+        uint32_t right = comparand(translator, comparison, left, operand);
         uint32_t truth = ol_put_binary(translator, comparison->op, OL_NONE, left, right);
         OlLazyLabel next = {0}, *holds = ol_node_next(comparison) ? &next : if_true;
         ol_put_branch(translator, truth, comparison->negated ? if_false : holds,
@@ -169,7 +181,7 @@ static uint32_t compare(OlTranslator *translator, const OlNode *node, uint32_t r
     if (ol_node_next(comparison))
         return choose(translator, node, NULL, NULL, result);
     uint32_t left = ol_translate_expression(translator, OL_CHILD(node, left), OL_NONE);
-    uint32_t right = comparand(translator, comparison, OL_CHILD(node, comparators));
+    uint32_t right = comparand(translator, comparison, left, OL_CHILD(node, comparators));
     if (!comparison->negated)
         return ol_put_binary(translator, comparison->op, result, left, right);
     return ol_put_unary(translator, OL_OP_NOT, result,
@@ -197,13 +209,24 @@ static uint32_t short_circuit(OlTranslator *translator, const OlNode *node, uint
     return result;
 }
 
+static bool makes_list(const OlNode *node)
+{
+    if (node->kind == OL_NODE_BinOp && node->op == OL_OP_MUL)
+        return makes_list(OL_CHILD(node, left)) || makes_list(OL_CHILD(node, right));
+    return node->kind == OL_NODE_List;
+}
+
 static uint32_t binary(OlTranslator *translator, const OlNode *node, uint32_t result)
 {
     if (node->op == OL_OP_COUNT)
         return ol_put_fail(translator, node, OL_REASON_EXPRESSION);
     uint32_t left = ol_translate_expression(translator, OL_CHILD(node, left), OL_NONE);
     uint32_t right = ol_translate_expression(translator, OL_CHILD(node, right), OL_NONE);
-    return ol_put_binary(translator, node->op, result, left, right);
+    if (!makes_list(node))
+        return ol_put_binary(translator, node->op, result, left, right);
+    bool list_first = makes_list(OL_CHILD(node, left));
+    return ol_put_binary(translator, OL_OP_REPEAT, result, list_first ? left : right,
+                         list_first ? right : left);
 }
 
 static uint32_t unary(OlTranslator *translator, const OlNode *node, uint32_t result)
@@ -254,6 +277,10 @@ uint32_t ol_translate_expression(OlTranslator *translator, const OlNode *node, u
         return subscript(translator, node, result);
     case OL_NODE_Tuple:
         return display(translator, node, result);
+    case OL_NODE_List:
+        return ol_put_many(translator, OL_OP_LIST, result,
+                           ol_translate_list(translator, OL_CHILD(node, elts)),
+                           ol_node_count(OL_CHILD(node, elts)));
     default:
         return ol_put_fail(translator, node, OL_REASON_EXPRESSION);
     }

@@ -150,18 +150,24 @@ static OlVisit add_ending(OlGuard *guard, const OlFrame *frame, PyObject *result
 static OlVisit offer(OlGuard *guard, const OlOffload *offload, PyThreadState *thread,
                      const OlFrame *frame)
 {
+    int64_t copying = ol_copying_time(offload->translation, frame);
+    if (copying && !ol_guard_may_copy(guard, frame, copying))
+        return OL_VISIT_HOST;
     OlOutcome outcome = ol_offer(offload, thread, frame);
-    if (outcome.visit == OL_VISIT_BROKE)
-        return guard->site->asks_broke ? add_ending(guard, frame, NULL) : OL_VISIT_DONE;
-    if (outcome.result)
-        return add_ending(guard, frame, outcome.result);
-    if (outcome.visit != OL_VISIT_HOST || guard->offload != offload)
-        return outcome.visit;
-    tell_of_fault(guard->host);
+    if (outcome.rest)
+        guard->host->wasted_copying += copying;
+    OlVisit visit = outcome.visit == OL_VISIT_BROKE ? OL_VISIT_DONE : outcome.visit;
+    if (outcome.result || (outcome.visit == OL_VISIT_BROKE && guard->site->asks_broke))
+        visit = add_ending(guard, frame, outcome.result);
+    if (visit == OL_VISIT_RAISED || guard->offload != offload)
+        return visit;
+    if (visit == OL_VISIT_HOST)
+        tell_of_fault(guard->host);
     if (outcome.rest == OL_REST_FOREVER)
-        return give_up(guard, frame, (OlObstacle){0});
-    guard->countdown = (int64_t)outcome.rest + 1;
-    return OL_VISIT_HOST;
+        give_up(guard, frame, (OlObstacle){0});
+    else
+        guard->countdown = (int64_t)outcome.rest + 1;
+    return visit;
 }
 
 static void discard_if_outdated(OlGuard *guard, const OlFrame *frame)

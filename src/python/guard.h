@@ -35,9 +35,10 @@ typedef struct OlGuard {
     PyCodeObject *code; /* that holds it */
     bool requested;     /* by the decorator */
 
-    uint32_t heat;
+    uint32_t heat, looks;
     uint32_t iterators;      /* how many runs of its `for` loop are going through it */
     int64_t deadline;        /* until when inner guards wait for it; 0 if none has yet */
+    int64_t refused_at;      /* when it last had to put off copying its lists */
     struct OlGuard *awaited; /* while it is waiting */
 } OlGuard;
 
@@ -69,6 +70,11 @@ bool ol_guard_warm(OlGuard *guard, const OlFrame *frame);
 
 /* Whether CPython would be done before a call to the device could be made. */
 bool ol_guard_is_too_light(const OlGuard *guard, const OlFrame *frame);
+
+/* About how many nanoseconds the inputs' lists take to go to the device and back; 0 if few. */
+int64_t ol_copying_time(const OlPyTranslation *translation, const OlFrame *frame);
+/* Whether that much may be risked now. If not, the guard's countdown has been set. */
+bool ol_guard_may_copy(OlGuard *guard, const OlFrame *frame, int64_t nanoseconds);
 
 /* offer.c */
 

@@ -1,6 +1,7 @@
 #include "python/host.h"
 
 #include "python/guard.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,6 +14,7 @@ OlHost *ol_host_new(void)
         PyErr_NoMemory();
         return NULL;
     }
+    host->started_at = ol_nanoseconds();
     if (ol_sources_init(&host->sources) && (host->guards = PyList_New(0)) &&
         (host->decorated = PyDict_New()))
         return host;

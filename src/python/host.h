@@ -14,6 +14,7 @@ typedef struct {
     PyObject *guards;    /* a list of all */
     PyObject *decorated; /* a dict from file name and plain code to the code that replaces it */
     bool translating, closed, told_of_fault;
+    int64_t started_at, wasted_copying; /* nanoseconds */
 
     /* For `offlane run`. */
     OlGuarding guarding;

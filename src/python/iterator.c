@@ -1,18 +1,19 @@
-/* The iterator that stands in for a range's or a tuple's, so that each trip of a `for` loop visits
- * the guard, and the device can take the loop over, or give it back, at any position. */
+/* The iterator that stands in for a range's, a tuple's or a list's, so that each trip of a `for`
+ * loop visits the guard, and the device can take the loop over, or give it back, at any position.
+ */
 #include "python/guard.h"
 
 typedef struct {
     PyObject head;
     OlGuard *guard;
     PyObject *sequence;
-    PyObject *rest;   /* a range's own iterator; NULL for a tuple */
-    Py_ssize_t index; /* in a tuple */
+    PyObject *rest;   /* a range's own iterator; NULL for a tuple or a list */
+    Py_ssize_t index; /* in one of those */
 } Iterator;
 
 PyObject *ol_guard_iterate(PyObject *guard, PyObject *iterable)
 {
-    if (!PyRange_Check(iterable) && !PyTuple_CheckExact(iterable))
+    if (!PyRange_Check(iterable) && !PyTuple_CheckExact(iterable) && !PyList_CheckExact(iterable))
         return Py_NewRef(iterable);
     Iterator *iterator = (Iterator *)PyType_GenericAlloc(&ol_iterator_type, 0);
     if (!iterator)
@@ -29,9 +30,9 @@ static PyObject *step(Iterator *iterator)
 {
     if (iterator->rest)
         return Py_TYPE(iterator->rest)->tp_iternext(iterator->rest);
-    if (iterator->index >= PyTuple_GET_SIZE(iterator->sequence))
+    if (iterator->index >= Py_SIZE(iterator->sequence))
         return NULL;
-    return Py_NewRef(PyTuple_GET_ITEM(iterator->sequence, iterator->index++));
+    return Py_NewRef(PySequence_Fast_ITEMS(iterator->sequence)[iterator->index++]);
 }
 
 /* Gives the item at the cursor. */

@@ -52,11 +52,15 @@ static bool dump_translation(FILE *out, const OlPyTranslation *translation, PyOb
     uint32_t count = translation->parameter_count;
     if (PyTuple_GET_SIZE(objects) != count)
         return ol_fail(error, OL_ERROR_INPUT, "it takes %u arguments", count);
-    for (uint32_t i = 0; i < count; i++)
-        arguments[i] = ol_value_from_python(PyTuple_GET_ITEM(objects, i));
+    OlListMirrors mirrors = {0};
+    for (uint32_t i = 0; i < translation->inputs.count; i++)
+        arguments[i] = ol_value_from_python(
+            &mirrors, i < count ? PyTuple_GET_ITEM(objects, i)
+                                : ol_place_read(&translation->inputs.items[i].place, NULL));
     bool done = ol_dump(out, translation->module, 0, arguments, request, error);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < translation->inputs.count; i++)
         ol_value_release(arguments[i]);
+    ol_mirrors_release(&mirrors);
     return done;
 }
 

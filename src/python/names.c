@@ -1,6 +1,6 @@
 /* What names mean. A function's own variables are registers, and so is any variable that the outer
  * loop writes. Every other name has a place, whose object is assumed to stay there; but if it is a
- * number or tuple that has been seen to change, each run is given it afresh. */
+ * number or tuple that has been seen to change, or holds a list, each run is given it afresh. */
 #include "python/translator.h"
 
 #include "python/values.h"
@@ -256,14 +256,24 @@ static uint32_t read_varying(OlTranslator *translator, OlPlace place, uint32_t r
                                               .immediates = {at - translation->parameter_count}});
 }
 
+/* A tuple that cannot be a constant may hold a list. */
+static bool is_changeable(PyObject *object)
+{
+    if (!PyTuple_CheckExact(object))
+        return PyList_CheckExact(object);
+    OlValue value = ol_value_from_python(NULL, object);
+    ol_value_release(value);
+    return value.type == OL_VALUE_FOREIGN;
+}
+
 uint32_t ol_translate_place(OlTranslator *translator, const OlNode *node, OlPlace place,
                             uint32_t result)
 {
     if (is_written(translator, &place))
         return ol_put_fail(translator, node, OL_REASON_GLOBAL_WRITE);
-    if (PySet_Contains(translator->varying, place.name))
-        return read_varying(translator, place, result);
     PyObject *object = ol_place_read(&place, translator->frame);
+    if (PySet_Contains(translator->varying, place.name) || (object && is_changeable(object)))
+        return read_varying(translator, place, result);
     result = object ? ol_put_object(translator, node, result, object)
                     : ol_put_fail(translator, node, OL_REASON_UNBOUND);
     if (translator->reachable || !object)

@@ -2,7 +2,6 @@
 #include "python/guard.h"
 
 #include "python/values.h"
-#include "support/clock.h"
 
 /* CPython counts each level of a comparison of tuples as a call. */
 enum { DEPTH_MARGIN = OL_MAX_TUPLE_DEPTH };
@@ -14,33 +13,59 @@ typedef struct {
     const OlFrame *frame;
     PyObject **passed; /* each input's object at the start */
     PyObject **stored; /* what a written input's place should hold now */
-    int64_t shared_at; /* when other threads last had their turn */
-    bool abandoned, raised;
+    OlListMirrors mirrors;
+    bool abandoned, raised, out_of_memory;
 } Offer;
 
-static bool publish_variable(Offer *offer, uint32_t index)
+static bool make_variable(Offer *offer, uint32_t index, PyObject **object)
 {
     OlValue value = offer->call->state[index];
-    PyObject *object = NULL;
-    if (value.type == OL_VALUE_FOREIGN)
-        object = Py_XNewRef(offer->passed[index]);
-    else if (value.type != OL_VALUE_UNBOUND && !(object = ol_value_to_python(value)))
-        return false;
-    bool done =
-        object == offer->stored[index] ||
-        ol_place_write(&offer->translation->inputs.items[index].place, offer->frame, object);
-    Py_XSETREF(offer->stored[index], object);
-    return done;
+    *object = NULL;
+    if (!offer->translation->inputs.items[index].written || value.type == OL_VALUE_UNBOUND)
+        return true;
+    bool is_as_passed = value.type == OL_VALUE_FOREIGN;
+    *object = is_as_passed ? Py_XNewRef(offer->passed[index])
+                           : ol_value_to_python(&offer->mirrors, value);
+    return is_as_passed || *object;
 }
 
-/* No finalizer can see half of this, because the objects passed in are still held. */
-static bool publish(Offer *offer)
+/* Takes over the object. */
+static void store_variable(Offer *offer, uint32_t index, PyObject *object)
 {
-    const OlPyTranslation *translation = offer->translation;
-    for (uint32_t i = 0; offer->call->state && i < translation->parameter_count; i++)
-        if (translation->inputs.items[i].written && !publish_variable(offer, i))
-            return false;
-    return true;
+    const OlPlace *place = &offer->translation->inputs.items[index].place;
+    if (object != offer->stored[index] && !offer->raised)
+        offer->raised = !ol_place_write(place, offer->frame, object);
+    Py_XSETREF(offer->stored[index], object);
+}
+
+/* Writes back the variables and lists, and gives the result's object if there is a result. Every
+ * object is made first: if memory runs out, nothing has changed, and the host can do the work and
+ * fail in its own way. No finalizer can see half of this, because the collector is off and the
+ * objects passed in are still held. */
+static PyObject *publish(Offer *offer, const OlValue *result)
+{
+    PyObject *variables[OL_MAX_INPUTS];
+    uint32_t count = offer->call->state ? offer->translation->parameter_count : 0, made = 0;
+    bool collecting = PyGC_Disable();
+    PyObject *object = result ? ol_value_to_python(&offer->mirrors, *result) : NULL;
+    bool whole = object || !result;
+    for (; whole && made < count; made++)
+        whole = make_variable(offer, made, &variables[made]);
+    whole = whole && (!offer->mirrors.count || ol_mirrors_write_back(&offer->mirrors));
+    for (uint32_t i = 0; i < made; i++) {
+        if (whole)
+            store_variable(offer, i, variables[i]);
+        else
+            Py_XDECREF(variables[i]);
+    }
+    if (collecting)
+        PyGC_Enable();
+    offer->out_of_memory = !whole;
+    if (!whole)
+        PyErr_Clear();
+    if (!whole || offer->raised)
+        Py_CLEAR(object);
+    return object;
 }
 
 static bool is_undisturbed(const Offer *offer)
@@ -57,35 +82,22 @@ static bool is_undisturbed(const Offer *offer)
            ol_thread_depth_left(offer->thread) - DEPTH_MARGIN >= (int64_t)offer->call->depth_left;
 }
 
-static double switch_interval(void)
+static bool idle(OlCall *call)
 {
-    PyObject *getter = PySys_GetObject("getswitchinterval");
-    PyObject *seconds = getter ? PyObject_CallNoArgs(getter) : NULL;
-    double interval = seconds ? PyFloat_AsDouble(seconds) : 0;
-    Py_XDECREF(seconds);
-    ol_dismiss_error();
-    return interval;
-}
-
-/* A waiting thread is sure to get the lock only after it has waited a whole interval, and each
- * release before then makes it start again. */
-static void share_lock(Offer *offer)
-{
-    int64_t now = ol_nanoseconds();
-    if (!offer->shared_at)
-        offer->shared_at = now;
-    if ((now - offer->shared_at) * 1e-9 < switch_interval() * 1.25)
-        return;
-    PyEval_RestoreThread(PyEval_SaveThread());
-    offer->shared_at = ol_nanoseconds();
+    return ol_thread_is_idle(((const Offer *)call->context)->thread);
 }
 
 static bool poll(OlCall *call)
 {
     Offer *offer = call->context;
-    offer->raised = !publish(offer) || Py_MakePendingCalls() < 0;
-    if (!offer->raised)
-        share_lock(offer);
+    publish(offer, NULL);
+    /* Other code could change a list and leave no sign, so the run must not go on after it. */
+    offer->abandoned = offer->raised || offer->out_of_memory || offer->mirrors.count;
+    if (offer->abandoned)
+        return false;
+    offer->raised = Py_MakePendingCalls() < 0;
+    if (!offer->raised && ol_thread_is_awaited(offer->thread))
+        PyEval_RestoreThread(PyEval_SaveThread());
     offer->abandoned = offer->raised || !is_undisturbed(offer);
     return !offer->abandoned;
 }
@@ -93,16 +105,19 @@ static bool poll(OlCall *call)
 static OlOutcome conclude(Offer *offer, OlReason reason)
 {
     const OlCall *call = offer->call;
-    if (offer->raised || (call->state && !offer->abandoned && !publish(offer)))
+    OlOutcome outcome = {.visit = reason ? OL_VISIT_HOST : OL_VISIT_DONE, .rest = call->rest};
+    const OlValue *result = reason ? NULL : &call->result;
+    if (result && call->state) {
+        if (result->type == OL_VALUE_WORD && result->word == OL_EXIT_BREAK)
+            outcome.visit = OL_VISIT_BROKE;
+        result = result->type == OL_VALUE_TUPLE ? &result->tuple->items[1] : NULL;
+    }
+    if (!offer->abandoned)
+        outcome.result = publish(offer, result);
+    if (offer->raised)
         return (OlOutcome){.visit = OL_VISIT_RAISED};
-    if (reason)
-        return (OlOutcome){.visit = OL_VISIT_HOST, .rest = call->rest};
-    if (call->state && call->result.type != OL_VALUE_TUPLE)
-        return (OlOutcome){.visit =
-                               call->result.word == OL_EXIT_BREAK ? OL_VISIT_BROKE : OL_VISIT_DONE};
-    PyObject *result =
-        ol_value_to_python(call->state ? call->result.tuple->items[1] : call->result);
-    return (OlOutcome){.visit = result ? OL_VISIT_DONE : OL_VISIT_RAISED, .result = result};
+    return offer->out_of_memory ? (OlOutcome){.visit = OL_VISIT_HOST, .rest = OL_REST_FOREVER}
+                                : outcome;
 }
 
 OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFrame *frame)
@@ -115,16 +130,10 @@ OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFram
     uint32_t count = translation->inputs.count;
     OlValue arguments[OL_MAX_INPUTS], state[OL_MAX_INPUTS];
     PyObject *passed[OL_MAX_INPUTS], *stored[OL_MAX_INPUTS];
-    for (uint32_t i = 0; i < count; i++) {
-        const OlInput *input = &translation->inputs.items[i];
-        passed[i] = Py_XNewRef(ol_place_read(&input->place, frame));
-        stored[i] = input->written ? Py_XNewRef(passed[i]) : NULL;
-        arguments[i] = input->unread ? foreign : ol_value_from_python(passed[i]);
-        state[i] = foreign;
-    }
     OlCall call = {.arguments = arguments,
                    .depth_left = depth_left,
                    .poll = poll,
+                   .idle = idle,
                    .state = translation->is_loop ? state : NULL};
     Offer offer = {.call = &call,
                    .translation = translation,
@@ -133,6 +142,13 @@ OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFram
                    .passed = passed,
                    .stored = stored};
     call.context = &offer;
+    for (uint32_t i = 0; i < count; i++) {
+        const OlInput *input = &translation->inputs.items[i];
+        passed[i] = Py_XNewRef(ol_place_read(&input->place, frame));
+        stored[i] = input->written ? Py_XNewRef(passed[i]) : NULL;
+        arguments[i] = input->unread ? foreign : ol_value_from_python(&offer.mirrors, passed[i]);
+        state[i] = foreign;
+    }
     OlOutcome outcome = conclude(&offer, ol_unit_call(offload->unit, &call));
     ol_value_release(call.result);
     for (uint32_t i = 0; i < count; i++) {
@@ -141,5 +157,7 @@ OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFram
         Py_XDECREF(stored[i]);
         Py_XDECREF(passed[i]);
     }
+    if (offer.mirrors.count)
+        ol_mirrors_release(&offer.mirrors);
     return outcome;
 }

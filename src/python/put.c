@@ -57,7 +57,7 @@ uint32_t ol_put_word(OlTranslator *translator, int64_t word)
 uint32_t ol_put_object(OlTranslator *translator, const OlNode *at, uint32_t result,
                        PyObject *object)
 {
-    OlValue value = ol_value_from_python(object);
+    OlValue value = ol_value_from_python(NULL, object);
     if (value.type == OL_VALUE_FOREIGN)
         return ol_put_fail(translator, at, OL_REASON_VALUE);
     result = ol_put_constant(translator, result, value);

@@ -144,7 +144,7 @@ static void guard_loop(Rewriter *rewriter, const OlNode *loop, OlGuardSite *site
 }
 
 /* The iterable is compiled twice, so it must hold no code objects of its own. */
-static bool may_be_range_or_tuple(const OlNode *iterable)
+static bool may_be_range_or_sequence(const OlNode *iterable)
 {
     OlNodeKind kind = iterable->kind;
     return (kind == OL_NODE_Call || kind == OL_NODE_Name || kind == OL_NODE_Attribute ||
@@ -163,7 +163,7 @@ static bool can_guard(const Rewriter *rewriter, const OlNode *node, const OlNode
     /* An asynchronous generator may not return a value. */
     if (scope && scope->kind == OL_NODE_AsyncFunctionDef && ol_node_contains(node, OL_NODE_Return))
         return false;
-    return node->kind == OL_NODE_While || may_be_range_or_tuple(OL_CHILD(node, iter));
+    return node->kind == OL_NODE_While || may_be_range_or_sequence(OL_CHILD(node, iter));
 }
 
 static void consider(Rewriter *rewriter, const OlNode *node, const OlNode *scope)

@@ -16,29 +16,51 @@ static uint32_t snapshot(OlTranslator *translator, const OlNode *node)
     return ol_translate_expression(translator, node, ol_fresh_register(translator));
 }
 
-/* The value must not be a variable's own register, if the target is a display. */
+/* The registers of an item that is assigned to. */
+typedef struct {
+    uint32_t list, index;
+} Item;
+
+static Item locate_item(OlTranslator *translator, const OlNode *subscript)
+{
+    uint32_t list = ol_translate_expression(translator, OL_CHILD(subscript, value), OL_NONE);
+    return (Item){list, ol_translate_expression(translator, OL_CHILD(subscript, slice), OL_NONE)};
+}
+
+static void set_item(OlTranslator *translator, Item item, uint32_t value)
+{
+    ol_put_many(translator, OL_OP_SET_ITEM, OL_NONE, (uint32_t[]){item.list, item.index, value}, 3);
+}
+
+static void store(OlTranslator *translator, const OlNode *target, uint32_t value);
+
+/* Every item is taken before any is stored, as a store may be to the same list. */
+static void unpack(OlTranslator *translator, const OlNode *targets, uint32_t value)
+{
+    uint32_t count = ol_node_count(targets), *items = OL_NEW(translator->arena, uint32_t, count);
+    OL_EACH_NODE(target, targets)
+        if (target->kind == OL_NODE_Other) /* starred, so the length is not known */
+            ol_put_fail(translator, target, OL_REASON_STATEMENT);
+    ol_put(translator,
+           (OlInstruction){
+               .op = OL_OP_EXPECT, .operand_count = 1, .operands = &value, .immediates = {count}});
+    for (uint32_t i = 0; i < count; i++)
+        items[i] =
+            ol_put_binary(translator, OL_OP_ITEM, OL_NONE, value, ol_put_word(translator, i));
+    OL_EACH_NODE(target, targets)
+        store(translator, target, *items++);
+}
+
 static void store(OlTranslator *translator, const OlNode *target, uint32_t value)
 {
-    if (target->kind == OL_NODE_Name) {
+    if (target->kind == OL_NODE_Name)
         ol_put_unary(translator, OL_OP_MOVE, ol_translate_target(translator, target), value);
-    } else if (is_display(target)) {
-        const OlNode *first = OL_CHILD(target, elts);
-        OL_EACH_NODE(element, first)
-            if (element->kind == OL_NODE_Other) /* starred, so the length is not known */
-                ol_put_fail(translator, element, OL_REASON_STATEMENT);
-        ol_put(translator, (OlInstruction){.op = OL_OP_EXPECT,
-                                           .operand_count = 1,
-                                           .operands = &value,
-                                           .immediates = {ol_node_count(first)}});
-        int64_t index = 0;
-        OL_EACH_NODE(element, first) {
-            uint32_t position = ol_put_word(translator, index++);
-            store(translator, element,
-                  ol_put_binary(translator, OL_OP_ITEM, OL_NONE, value, position));
-        }
-    } else {
+    else if (target->kind == OL_NODE_Subscript)
+        set_item(translator, locate_item(translator, target), value);
+    else if (is_display(target))
+        unpack(translator, OL_CHILD(target, elts), value);
+    else
         ol_put_fail(translator, target, OL_REASON_STATEMENT);
-    }
 }
 
 static void assign_in_parallel(OlTranslator *translator, const OlNode *targets,
@@ -76,17 +98,30 @@ static void assign_annotated(OlTranslator *translator, const OlNode *node)
         assign(translator, target, OL_CHILD(node, value));
 }
 
-static void assign_in_place(OlTranslator *translator, const OlNode *node)
+static void update_item(OlTranslator *translator, const OlNode *node)
+{
+    Item item = locate_item(translator, OL_CHILD(node, target));
+    uint32_t left = ol_put_binary(translator, OL_OP_ITEM, OL_NONE, item.list, item.index);
+    uint32_t right = ol_translate_expression(translator, OL_CHILD(node, value), OL_NONE);
+    set_item(translator, item, ol_put_binary(translator, node->op, OL_NONE, left, right));
+}
+
+static void update_variable(OlTranslator *translator, const OlNode *node)
 {
     const OlNode *target = OL_CHILD(node, target);
-    if (target->kind != OL_NODE_Name || node->op == OL_OP_COUNT) {
-        ol_put_fail(translator, node, OL_REASON_STATEMENT);
-        return;
-    }
     uint32_t variable = ol_translate_target(translator, target);
     uint32_t left = ol_translate_expression(translator, target, OL_NONE);
     uint32_t right = ol_translate_expression(translator, OL_CHILD(node, value), OL_NONE);
     ol_put_binary(translator, node->op, variable, left, right);
+}
+
+static void assign_in_place(OlTranslator *translator, const OlNode *node)
+{
+    OlNodeKind kind = OL_CHILD(node, target)->kind;
+    if (node->op == OL_OP_COUNT || (kind != OL_NODE_Name && kind != OL_NODE_Subscript))
+        ol_put_fail(translator, node, OL_REASON_STATEMENT);
+    else
+        (kind == OL_NODE_Name ? update_variable : update_item)(translator, node);
 }
 
 static void unbind(OlTranslator *translator, const OlNode *targets)
@@ -140,18 +175,21 @@ static void translate_return(OlTranslator *translator, const OlNode *value)
                  ol_put_binary(translator, OL_OP_TUPLE, OL_NONE, code, result));
 }
 
-/* The registers of a `for` loop, which counts through a range or through a tuple's indices. */
+/* The registers of a `for` loop, which counts through a range or through a sequence's indices. */
 typedef struct {
-    uint32_t position, limit, step;
-    uint32_t tuple;     /* or OL_NONE */
+    uint32_t position, step;
+    uint32_t limit; /* the range's stop, or the sequence */
+    bool in_sequence;
     uint32_t ascending; /* OL_NONE if the comparison is known */
     OlOp comparison;
+    uint32_t number; /* what `enumerate` gives next, or OL_NONE */
 } Counter;
 
-static Counter count_through_tuple(OlTranslator *translator, uint32_t tuple, uint32_t position)
+static Counter count_through_sequence(OlTranslator *translator, uint32_t sequence,
+                                      uint32_t position)
 {
-    uint32_t limit = ol_put_unary(translator, OL_OP_LEN, OL_NONE, tuple);
-    return (Counter){position, limit, ol_put_word(translator, 1), tuple, OL_NONE, OL_OP_LT};
+    return (Counter){position, ol_put_word(translator, 1), sequence, true, OL_NONE, OL_OP_LT,
+                     OL_NONE};
 }
 
 /* The sign of a call's step, if it is absent or a literal, as with most calls of range; else 0. */
@@ -160,7 +198,8 @@ static int literal_direction(OlTranslator *translator, const OlNode *call)
     const OlNode *first = OL_CHILD(call, args);
     if (ol_node_count(first) != 3)
         return 1;
-    OlValue step = ol_value_from_python(ol_literal(translator, ol_node_next(ol_node_next(first))));
+    OlValue step =
+        ol_value_from_python(NULL, ol_literal(translator, ol_node_next(ol_node_next(first))));
     int sign = step.type == OL_VALUE_WORD ? (step.word > 0) - (step.word < 0) : 0;
     ol_value_release(step);
     return sign;
@@ -168,8 +207,9 @@ static int literal_direction(OlTranslator *translator, const OlNode *call)
 
 static Counter count_through_range(OlTranslator *translator, const uint32_t *bounds, int direction)
 {
-    Counter counter = {bounds[0], bounds[1], bounds[2],
-                       OL_NONE,   OL_NONE,   direction < 0 ? OL_OP_GT : OL_OP_LT};
+    Counter counter = {bounds[0], bounds[2], bounds[1],
+                       false,     OL_NONE,   direction < 0 ? OL_OP_GT : OL_OP_LT,
+                       OL_NONE};
     if (!direction)
         counter.ascending =
             ol_put_binary(translator, OL_OP_GT, OL_NONE, counter.step, ol_put_word(translator, 0));
@@ -197,21 +237,40 @@ static Counter start_range(OlTranslator *translator, const OlNode *call, uint32_
     return count_through_range(translator, bounds, direction);
 }
 
-static Counter start_counter(OlTranslator *translator, const OlNode *iterable)
+/* How many arguments the node has, if it is a plain call of this type; else 0. */
+static uint32_t arguments_to(OlTranslator *translator, const OlNode *node, PyTypeObject *type)
 {
-    if (iterable->kind == OL_NODE_Call && !OL_CHILD(iterable, keywords)) {
-        uint32_t count = ol_node_count(OL_CHILD(iterable, args));
-        OlPlace place;
-        PyObject *callee = ol_resolve_static(translator, OL_CHILD(iterable, func), &place);
-        if (callee == (PyObject *)&PyRange_Type && count >= 1 && count <= 3)
-            return start_range(translator, iterable, count);
-    }
-    uint32_t tuple =
-        ol_put_unary(translator, OL_OP_MOVE, OL_NONE, ol_translate_sequence(translator, iterable));
-    return count_through_tuple(translator, tuple, ol_put_word(translator, 0));
+    OlPlace place;
+    bool calls = node->kind == OL_NODE_Call && !OL_CHILD(node, keywords) &&
+                 ol_resolve_static(translator, OL_CHILD(node, func), &place) == (PyObject *)type;
+    return calls ? ol_node_count(OL_CHILD(node, args)) : 0;
 }
 
-/* The host has begun this loop. A step that looks fixed is assumed to be, as is a tuple's None. */
+static Counter start_plain_counter(OlTranslator *translator, const OlNode *iterable)
+{
+    uint32_t count = arguments_to(translator, iterable, &PyRange_Type);
+    if (count >= 1 && count <= 3)
+        return start_range(translator, iterable, count);
+    uint32_t sequence =
+        ol_put_unary(translator, OL_OP_MOVE, OL_NONE, ol_translate_sequence(translator, iterable));
+    return count_through_sequence(translator, sequence, ol_put_word(translator, 0));
+}
+
+static Counter start_counter(OlTranslator *translator, const OlNode *iterable)
+{
+    uint32_t count = arguments_to(translator, iterable, &PyEnum_Type);
+    if (count != 1 && count != 2)
+        return start_plain_counter(translator, iterable);
+    const OlNode *inner = OL_CHILD(iterable, args), *start = ol_node_next(inner);
+    Counter counter = start_plain_counter(translator, inner);
+    counter.number = start ? ol_put_unary(translator, OL_OP_INDEX, OL_NONE,
+                                          ol_translate_expression(translator, start, OL_NONE))
+                           : ol_put_word(translator, 0);
+    return counter;
+}
+
+/* The host has begun this loop. A step that looks fixed is assumed to be, as is a sequence's None.
+ */
 static Counter resume_counter(OlTranslator *translator, const OlNode *iterable)
 {
     uint32_t first = translator->translation->parameter_count - OL_CURSOR_COUNT;
@@ -220,7 +279,8 @@ static Counter resume_counter(OlTranslator *translator, const OlNode *iterable)
     PyObject *step = translator->frame->cursor[OL_CURSOR_STEP];
     if (step == Py_None) {
         ol_assume(translator, place, step);
-        return count_through_tuple(translator, cursor[OL_CURSOR_LIMIT], cursor[OL_CURSOR_POSITION]);
+        return count_through_sequence(translator, cursor[OL_CURSOR_LIMIT],
+                                      cursor[OL_CURSOR_POSITION]);
     }
     if (iterable->kind != OL_NODE_Call || !literal_direction(translator, iterable))
         return count_through_range(translator, cursor, 0);
@@ -234,9 +294,12 @@ static Counter resume_counter(OlTranslator *translator, const OlNode *iterable)
 static void branch_on_counter(OlTranslator *translator, const Counter *counter, OlOp comparison,
                               OlLazyLabel *more, OlLazyLabel *done)
 {
+    uint32_t limit = counter->limit;
+    if (counter->in_sequence) /* a list's length may have changed */
+        limit = ol_put_unary(translator, OL_OP_LEN, OL_NONE, limit);
     ol_put_branch(translator,
-                  ol_put_binary(translator, comparison, OL_NONE, counter->position, counter->limit),
-                  more, done);
+                  ol_put_binary(translator, comparison, OL_NONE, counter->position, limit), more,
+                  done);
 }
 
 static void step_counter(OlTranslator *translator, const Counter *counter, const OlNode *target,
@@ -252,8 +315,13 @@ static void step_counter(OlTranslator *translator, const Counter *counter, const
     branch_on_counter(translator, counter, counter->comparison, &more, done);
     ol_put_label(translator, &more);
     uint32_t item = counter->position;
-    if (counter->tuple != OL_NONE)
-        item = ol_put_binary(translator, OL_OP_ITEM, OL_NONE, counter->tuple, item);
+    if (counter->in_sequence)
+        item = ol_put_binary(translator, OL_OP_ITEM, OL_NONE, counter->limit, item);
+    if (counter->number != OL_NONE) {
+        item = ol_put_binary(translator, OL_OP_TUPLE, OL_NONE, counter->number, item);
+        ol_put_binary(translator, OL_OP_ADD, counter->number, counter->number,
+                      ol_put_word(translator, 1));
+    }
     store(translator, target, item);
     ol_put_binary(translator, OL_OP_ADD, counter->position, counter->position, counter->step);
 }

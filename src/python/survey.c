@@ -48,11 +48,13 @@ static bool may_be_module(const Survey *survey, const OlNode *node)
     return node->kind == OL_NODE_Name && !is_parameter(survey, node);
 }
 
-static bool may_call(const Survey *survey, const OlNode *callee)
+static bool may_call(const Survey *survey, const OlNode *call)
 {
+    const OlNode *callee = OL_CHILD(call, func);
     if (callee->kind == OL_NODE_Attribute)
-        return ol_node_is_named(callee, "bit_length") || ol_node_is_named(callee, "bit_count") ||
-               (!ol_node_is_named(callee, "append") && may_be_module(survey, callee));
+        return ol_method_op(call) != OL_OP_COUNT || may_be_module(survey, callee);
+    if (call->field == OL_FIELD_iter && ol_node_is_named(callee, "enumerate"))
+        return true;
     if (callee->kind != OL_NODE_Name)
         return false;
     for (size_t i = 0; i < OL_COUNT(host_builtins); i++)
@@ -88,16 +90,16 @@ static bool may_evaluate(Survey *survey, const OlNode *node)
         return (!node->stores && may_be_module(survey, node)) ||
                stop(survey, node, OL_REASON_EXPRESSION);
     case OL_NODE_Call:
-        return may_call(survey, OL_CHILD(node, func)) ? may_evaluate_children(survey, node)
-                                                      : stop(survey, node, OL_REASON_CALL);
+        return may_call(survey, node) ? may_evaluate_children(survey, node)
+                                      : stop(survey, node, OL_REASON_CALL);
     case OL_NODE_Subscript:
-        return node->stores ? stop(survey, node, OL_REASON_STATEMENT)
-                            : may_evaluate_children(survey, node);
-    case OL_NODE_List:
+        return node->stores && OL_CHILD(node, slice)->kind == OL_NODE_Slice
+                   ? stop(survey, node, OL_REASON_STATEMENT)
+                   : may_evaluate_children(survey, node);
     case OL_NODE_Set:
-        /* A display that is only searched or walked is as good as a tuple. */
-        return node->stores || node->field == OL_FIELD_comparators ||
-               node->field == OL_FIELD_iter || stop(survey, node, OL_REASON_EXPRESSION);
+        /* A display that is only searched is as good as a tuple. */
+        return node->field == OL_FIELD_comparators ? may_evaluate_children(survey, node)
+                                                   : stop(survey, node, OL_REASON_EXPRESSION);
     case OL_NODE_Other:
     case OL_NODE_Lambda:
         return stop(survey, node, OL_REASON_EXPRESSION);
@@ -177,7 +179,8 @@ bool ol_survey_computes(const OlNode *node)
 {
     return ol_node_contains(node, OL_NODE_BinOp) || ol_node_contains(node, OL_NODE_AugAssign) ||
            ol_node_contains(node, OL_NODE_UnaryOp) || ol_node_contains(node, OL_NODE_Compare) ||
-           ol_node_contains(node, OL_NODE_Call);
+           ol_node_contains(node, OL_NODE_Call) ||
+           (ol_node_is_loop(node) && ol_node_contains(node, OL_NODE_Subscript));
 }
 
 static uint32_t count_operations(const OlNode *node)

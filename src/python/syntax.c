@@ -188,3 +188,25 @@ bool ol_node_gather_stores(const OlNode *node, PyObject *names)
             return false;
     return true;
 }
+
+static const struct Method {
+    const char *name;
+    OlOp op; /* whose first operand is the object */
+} methods[] = {
+    {"append", OL_OP_APPEND},
+    {"bit_count", OL_OP_BIT_COUNT},
+    {"bit_length", OL_OP_BIT_LENGTH},
+    {"pop", OL_OP_POP},
+};
+
+OlOp ol_method_op(const OlNode *call)
+{
+    const OlNode *callee = OL_CHILD(call, func);
+    int operands = 1 + (int)ol_node_count(OL_CHILD(call, args));
+    if (callee->kind != OL_NODE_Attribute || OL_CHILD(call, keywords))
+        return OL_OP_COUNT;
+    for (const struct Method *row = methods; row < methods + OL_COUNT(methods); row++)
+        if (ol_node_is_named(callee, row->name) && ol_ops[row->op].operands == operands)
+            return row->op;
+    return OL_OP_COUNT;
+}

@@ -66,6 +66,8 @@ uint32_t ol_node_count(const OlNode *first);
 bool ol_node_is_scope(const OlNode *node);
 bool ol_node_is_loop(const OlNode *node);
 bool ol_node_is_named(const OlNode *node, const char *name);
+/* The operation for a Call of a method of int or list, or OL_OP_COUNT. */
+OlOp ol_method_op(const OlNode *call);
 /* Whether a node of this kind lies below, in the same scope. */
 bool ol_node_contains(const OlNode *node, OlNodeKind kind);
 /* Adds to a set the names assigned below, in the same scope. False with an exception. */

@@ -6,7 +6,7 @@
 
 enum { OL_MAX_INPUTS = 256 }; /* variables and varying globals together */
 
-/* A `for` loop's state: a range's next item, stop and step, or an index, a tuple and None. */
+/* A `for` loop's state: a range's next item, stop and step, or an index, a sequence and None. */
 enum { OL_CURSOR_POSITION, OL_CURSOR_LIMIT, OL_CURSOR_STEP, OL_CURSOR_COUNT };
 
 /* What a loop gives when it leaves. A return gives a pair: OL_EXIT_RETURN and the value. */

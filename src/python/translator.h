@@ -2,7 +2,8 @@
  *
  * Nothing here fails for want of support. Code that the device cannot run becomes a `fail` at that
  * point, what follows it is unreachable, and while it is, nothing is emitted and every register is
- * OL_NONE. Any error hands the work back to the host, so the order of errors does not matter. */
+ * OL_NONE. Any error hands the work back to the host, so the order of errors does not matter; that
+ * of reads and writes of lists does. */
 #ifndef OL_PYTHON_TRANSLATOR_H
 #define OL_PYTHON_TRANSLATOR_H
 

@@ -121,7 +121,7 @@ def test_statement_in_a_loop_of_a_host_function(agree, write, name):
     ("statement", "reason"),
     [
         ("print(a)", "call"),
-        ("a = len([a])", "expression"),
+        ("a = len([a] + [b])", "expression"),
         ("a = len('text')", "value"),
         ("import os", "statement"),
         ("global LIMIT; LIMIT = a", "global-write"),

@@ -77,7 +77,7 @@ def test_an_outer_loop_that_is_refused_or_slow_yields_to_the_inner(agree, write,
             for k in range(n + 1000):
                 total += k % 3
             return total
-        data, total = [1], 0
+        data, total = {{0: 1}}, 0
         for n in range(1, 300 if "data" in {outer!r} else 4):
             {outer}
         print(total)
@@ -337,7 +337,7 @@ def test_a_function_that_gives_up_gets_its_plain_code_back(run, write):
 
 def test_the_report_says_what_ran_where_and_why(offlane, write):
     source = """
-        table, total = [0] * 9, 0
+        table, total = dict.fromkeys(range(9), 0), 0
         for i in range(100000):
             table[i % 9] += i
         for i in range(100000):

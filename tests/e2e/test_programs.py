@@ -56,7 +56,7 @@ def assert_prints_its_output(done, program):
 def test_semantics(run, program, flags):
     done = run(*flags, program)
     assert_prints_its_output(done, program)
-    if flags and program.stem not in HOST_BOUND:
+    if flags:
         assert done.device_calls() > 0
 
 
@@ -75,8 +75,7 @@ def test_workload(run, name, flags):
     program = WORKLOADS / f"{name}.py"
     done = run(*flags, program)
     assert_prints_its_output(done, program)
-    if name in OUTERMOST:
-        assert done.device_calls(None if flags else OUTERMOST[name]) > 0
+    assert done.device_calls(None if flags else OUTERMOST[name]) > 0
 
 
 @pytest.mark.parametrize("name", SMALL_SIZES)
@@ -89,8 +88,7 @@ def test_devices_agree_at_small_sizes(run, write, name):
     for device in DEVICES:
         done = run("--eager", "--device", device, program, size)
         assert (done.stdout, done.stderr) == (expected, ""), device
-        if name in OUTERMOST:
-            assert (done.device_calls() > 0) == (device != "host"), device
+        assert (done.device_calls() > 0) == (device != "host"), device
 
 
 def test_every_workload_is_listed():
