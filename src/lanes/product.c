@@ -153,6 +153,24 @@ static OlNumber multiply_onto(OlLaneBuilder *b, OlNumber x, OlNumber y, OlLane o
     return (OlNumber){correct_sign(b, product, y, ol_lane_length(b, right), counted), range};
 }
 
+/* For a signed word y, whose sign the row itself takes care of. */
+static OlNumber multiply_by_signed_word(OlLaneBuilder *b, OlNumber x, OlNumber y,
+                                        const OlRange *range)
+{
+    uint32_t length = ol_range_length(b, range);
+    OlLane a = row_words(b, x, length);
+    OlLaneRow row = ol_lane_row(b, OL_LANE_MUL_SIGNED_ROW, a, y.words, ol_lane_word(b, 0));
+    OlNumber top = {row.out, ol_bounds_of_bits(b->arena, ol_word_bits(b), true)};
+    OlLane above = ol_number_words(b, top, 0, length - ol_lane_length(b, a));
+    OlLane product = ol_lane_concat(b, OL_LANES(row.words, above));
+    return (OlNumber){correct_sign(b, product, x, ol_lane_length(b, a), y), range};
+}
+
+static bool suits_signed_row(OlLaneBuilder *b, OlNumber x, OlNumber y)
+{
+    return ol_number_length(b, x) > 1 && ol_number_length(b, y) == 1 && ol_number_is_signed(y);
+}
+
 OlNumber ol_number_multiply(OlLaneBuilder *b, OlNumber x, OlNumber y, const OlRange *range)
 {
     bool squares = x.words == y.words && ol_number_is_signed(x) == ol_number_is_signed(y);
@@ -170,6 +188,10 @@ OlNumber ol_number_multiply(OlLaneBuilder *b, OlNumber x, OlNumber y, const OlRa
         OlLane high = ol_lane_binary(b, OL_LANE_MUL_HIGH_SIGNED, x.words, y.words);
         return (OlNumber){ol_lane_concat(b, OL_LANES(low, high)), range};
     }
+    if (length > 1 && suits_signed_row(b, x, y))
+        return multiply_by_signed_word(b, x, y, range);
+    if (length > 1 && suits_signed_row(b, y, x))
+        return multiply_by_signed_word(b, y, x, range);
     if (squares && length > ol_number_length(b, x))
         x = y = ol_number_magnitude(b, x);
     return multiply_onto(b, x, y, OL_NONE, range);
