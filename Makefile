@@ -2,7 +2,7 @@
 BUILD ?= build
 # A plain build is for the user's python3. Tests and timings take the system's where there is one,
 # as Debian's is optimised and sees Debian's pytest.
-SYSTEM_PYTHON = $(if $(filter test e2e demo bench,$(MAKECMDGOALS)),$(wildcard /usr/bin/python3))
+SYSTEM_PYTHON = $(if $(filter test e2e demo bench bench-sweep,$(MAKECMDGOALS)),$(wildcard /usr/bin/python3))
 export PYTHON ?= $(or $(SYSTEM_PYTHON),python3)
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Werror -fPIC -fvisibility=hidden -ffp-contract=off

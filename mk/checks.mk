@@ -1,5 +1,5 @@
 # Tests, linters, the demo and the benchmark. ./setup installs what each needs.
-.PHONY: test e2e demo bench format lint lint-format lint-python
+.PHONY: test e2e demo bench bench-sweep format lint lint-format lint-python
 
 e2e: all
 	OFFLANE_BUILD=$(BUILD) $(PYTHON) -m pytest -q
@@ -15,6 +15,11 @@ demo: all
 bench: all
 	@$(PYTHON) -B bench/compare.py --offlane $(BUILD)/offlane $(BENCH)
 	$(if $(BENCH),,@echo && $(MAKE) --no-print-directory bench-simulator)
+
+# SWEEP takes options (`make bench-sweep SWEEP=--help`).
+SWEEP ?= --plot $(BUILD)/sweep.svg
+bench-sweep: all
+	@$(PYTHON) -B bench/sweep.py --offlane $(BUILD)/offlane $(SWEEP)
 
 C_FILES = $(shell find src tests bench -name '*.[ch]')
 TIDY_CHECKS = $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter-out bench/workloads/%,$(filter %.c,$(C_FILES))))

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from xml.etree import ElementTree
 
 import pytest
 from conftest import COMMAND, ROOT, execute
@@ -63,3 +64,12 @@ def test_setup_names_what_is_missing_where_there_is_no_apt(tmp_path):
     assert done.returncode == 1
     assert "libgmp-dev (gmp.h)" in done.stderr
     assert "make (make)" not in done.stderr
+
+
+def test_the_sweep_agrees_with_gmp_and_draws_its_plot(tmp_path):
+    plot = tmp_path / "sweep.svg"
+    options = ["--offlane", COMMAND, "--bits", "64", "2048", "--operations", "add", "modmul"]
+    done = execute(sys.executable, "-B", ROOT / "bench/sweep.py", *options, "--plot", plot)
+    assert done.returncode == 0, done.stderr
+    assert [row.count("x") for row in done.stdout.splitlines()[2:]] == [2, 2]
+    assert len(ElementTree.parse(plot).findall("{*}circle")) == 4
