@@ -207,10 +207,10 @@ static OlAttempt transact(Running *running, const OlValue *arguments)
     if (attempt.reason == OL_REASON_COMPILER)
         running->record->runtime->mismatches++;
     /* The state after a `leave` is no place to resume from, so it comes after the result. */
-    if (!attempt.reason && !ol_transfer_out(&running->transfer, running->version->lowered.result,
-                                            &running->call->result))
-        attempt.reason = OL_REASON_MEMORY;
-    else if (can_publish(running, arguments, attempt.reason) && !publish(running))
+    bool has_result =
+        attempt.reason || ol_transfer_out(&running->transfer, running->version->lowered.result,
+                                          &running->call->result);
+    if (!has_result || (can_publish(running, arguments, attempt.reason) && !publish(running)))
         attempt.reason = OL_REASON_MEMORY;
     if (attempt.reason == OL_REASON_PAUSE && running->waiting_polls)
         attempt.reason = OL_REASON_INTERRUPT;

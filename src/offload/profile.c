@@ -6,7 +6,7 @@ enum { TRIAL_FUEL = 60000, TRIAL_BITS = 1 << 24 };
 void ol_profile_start(OlArena *arena, OlProfile *profile, const OlModule *module, uint32_t function)
 {
     *profile =
-        (OlProfile){module, function, OL_NEW(arena, OlObserved *, module->functions.count), 0};
+        (OlProfile){module, function, OL_NEW(arena, OlObserved *, module->functions.count), 0, 0};
     for (uint32_t i = 0; i < module->functions.count; i++)
         profile->observed[i] =
             OL_NEW(arena, OlObserved, module->functions.items[i]->register_names.count);
@@ -61,13 +61,17 @@ void ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site)
     bool explained = observed->seen &&
                      (expected.limbs > limit.limbs || (observed->negative && !limit.is_signed) ||
                       (limit.is_signed && observed->bits >= 64u * limit.limbs));
-    if (!explained) {
-        /* The device does not say whether it was the size or the sign, so allow for both. Each
-         * version is a compilation, so the steps are long: two limbs, then five, then big. */
-        uint32_t limbs = limit.limbs == 1 ? 2 : limit.limbs <= 4 ? limit.limbs + 3 : OL_MAX_LIMBS;
+    /* Each version is a compilation, and what has outgrown two wide forms will go on growing. */
+    uint32_t limbs = limit.limbs + 1;
+    if (limit.limbs > 1)
+        limbs = profile->wide_overflows++ ? OL_MAX_LIMBS : OL_MIN(limit.limbs + 3, OL_MAX_LIMBS);
+    /* The device does not say whether it was the size or the sign, so allow for both. */
+    if (!explained)
         *observed = (OlObserved){.seen = true, .negative = true, .bits = 64 * limbs - 8};
-    }
-    profile->floor = OL_MAX(profile->floor, ol_observed_form(*observed).limbs);
+    uint32_t needed = ol_observed_form(*observed).limbs;
+    if (profile->wide_overflows > 1 || !explained)
+        needed = OL_MAX(needed, limbs);
+    profile->floor = OL_MAX(profile->floor, needed);
 }
 
 void ol_profile_generalise(OlProfile *profile)

@@ -8,7 +8,7 @@ typedef struct {
     const OlModule *module;
     uint32_t function;
     OlObserved **observed;
-    uint16_t floor;
+    uint16_t floor, wide_overflows;
 } OlProfile;
 
 /* How a trial run ended: with NONE or OUT_OF_FUEL if it met nothing that the host must do. */

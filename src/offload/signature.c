@@ -10,7 +10,8 @@
 typedef struct {
     OlArena *arena;
     OlSignature *signature;
-    OlMap lists; /* from each list met to its kind */
+    OL_VEC(const OlKind *) kinds;
+    OlMap lists; /* from each list met to its place in kinds, plus one */
 } Survey;
 
 /* Entering as non-negative saves sign handling all through, and costs only a test here. */
@@ -56,12 +57,11 @@ static const OlKind *kind_of(Survey *survey, OlValue value, unsigned depth);
 static const OlKind *kind_of_list(Survey *survey, const OlList *list, unsigned depth)
 {
     OlArena *arena = survey->arena;
-    const OlKind *kind = (const OlKind *)ol_map_get(
-        &survey->lists, (uintptr_t)list); // NOLINT(performance-no-int-to-ptr)
-    if (kind)
-        return kind;
-    kind = ol_kind_list(arena, &survey->signature->list_changes);
-    if (!ol_map_put(&survey->lists, (uintptr_t)list, (uintptr_t)kind))
+    uint64_t known = ol_map_get(&survey->lists, (uintptr_t)list);
+    if (known)
+        return survey->kinds.items[known - 1];
+    const OlKind *kind = ol_kind_list(arena, &survey->signature->list_changes);
+    if (!ol_map_put(&survey->lists, (uintptr_t)list, OL_PUSH(arena, survey->kinds, kind) + 1))
         ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
     OlObserved seen = {0};
     for (size_t i = 0; i < list->count; i++) {

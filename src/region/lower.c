@@ -181,7 +181,7 @@ static void write_return(OlWriter *writer, Special *special, OlDatum result)
     special->result = kind;
     for (uint32_t i = 0; kind && i < kind->leaf_count; i++)
         OL_PUSH(emitter->arena, emitter->function->results, ol_leaf_slot(emitter->draft, kind, i));
-    if (result.kind)
+    if (kind && result.kind)
         ol_emit_step(emitter, (OlStep){.kind = OL_STEP_RETURN, .result = OL_NONE},
                      ol_datum_as(emitter, result, kind).leaves, kind->leaf_count);
 }

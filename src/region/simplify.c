@@ -3,9 +3,10 @@
 #include "region/intervals.h"
 #include "region/optimise.h"
 
-typedef struct {
+typedef struct Seen {
     OlStep step;
-    uint32_t block, next;
+    uint32_t block;
+    const struct Seen *next;
 } Seen;
 
 typedef struct {
@@ -13,8 +14,7 @@ typedef struct {
     OlRegionFunction *function;
     const OlGraph *graph;
     uint32_t *replacement; /* by value; itself if there is none */
-    OL_VEC(Seen) seen;
-    uint32_t *latest; /* by value: the last cell seen with that first operand, plus one */
+    const Seen **latest;   /* by value: the last cell seen with that first operand */
 } Simplifier;
 
 static bool is_dead(const OlBlock *block)
@@ -98,15 +98,14 @@ static uint32_t earlier_result(Simplifier *simplifier, uint32_t block, const OlS
     enum { MAX_TRIES = 16 };
     if (ol_cell_compares_integers(step->cell) || step->cell >= OL_CELL_FLT)
         return OL_NONE;
-    uint32_t *latest = &simplifier->latest[step->operands[0].value];
-    for (uint32_t at = *latest, tries = 0; at && tries < MAX_TRIES; tries++) {
-        const Seen *seen = &simplifier->seen.items[at - 1];
+    const Seen **latest = &simplifier->latest[step->operands[0].value], *seen = *latest;
+    for (int tries = 0; seen && tries < MAX_TRIES; tries++, seen = seen->next) {
         if (same_cell(&seen->step, step) &&
             ol_graph_dominates(simplifier->graph, seen->block, block))
             return seen->step.result;
-        at = seen->next;
     }
-    *latest = OL_PUSH(simplifier->arena, simplifier->seen, (Seen){*step, block, *latest}) + 1;
+    Seen this = {*step, block, *latest};
+    *latest = OL_COPY(simplifier->arena, &this, 1);
     return OL_NONE;
 }
 
@@ -166,7 +165,7 @@ void ol_pass_simplify(OlArena *arena, OlRegionFunction *function)
                              .function = function,
                              .graph = ol_region_graph(arena, function),
                              .replacement = OL_NEW(arena, uint32_t, function->values.count),
-                             .latest = OL_NEW(arena, uint32_t, function->values.count)};
+                             .latest = OL_NEW(arena, const Seen *, function->values.count)};
     for (uint32_t value = 0; value < function->values.count; value++)
         simplifier.replacement[value] = value;
     for (uint32_t index = 0; index < function->blocks.count; index++) {
