@@ -74,13 +74,14 @@ def processor():
 
 
 def breakdown(offlane, workload, expected, scratch):
-    """Compile time, and the shares of the rest that the device and its services took."""
+    """Compile time, its longest step from region to image, and the device's share of the rest."""
     path = scratch / "stats.json"
     execute([offlane, "run", "--stats", path, WORKLOADS / f"{workload}.py"], expected)
     stats = json.loads(path.read_text())
     rest = stats["total_seconds"] - stats["compile_seconds"]
+    image = max((region["image_seconds"] for region in stats["regions"]), default=0)
     return (
-        f"{1000 * stats['compile_seconds']:6.0f} ms"
+        f"{1000 * stats['compile_seconds']:6.0f} ms{1000 * image:7.1f} ms"
         f"{stats['device_seconds'] / rest:8.0%}{stats['service_seconds'] / rest:10.0%}"
     )
 
@@ -155,7 +156,7 @@ def compare(options, scratch):
     print(
         f"\n{'CPU' if options.cpu else 'Elapsed'} seconds, and Offlane's speed-up over each peer:"
     )
-    print_row("", runners, "  compile  device  services")
+    print_row("", runners, "  compile  to image  device  services")
     results, faults = {}, []
     for workload in options.workloads:
         results[workload], new_faults = measure_workload(workload, runners, options, scratch)

@@ -16,7 +16,7 @@ struct OlRecord {
     char *detail; /* what the compiler said when it failed, or NULL */
     uint32_t versions;
     uint64_t device_calls, hand_backs[OL_REASON_COUNT];
-    int64_t device_time; /* times are in nanoseconds */
+    int64_t device_time, longest_image_time; /* times are in nanoseconds */
 };
 
 /* A run needs a memory to itself, and another may start while it is in a poll. */

@@ -48,13 +48,13 @@ static json_t *region_json(const OlRecord *record)
             json_object_set_new(hand_backs, ol_reason_name(reason),
                                 json_integer((json_int_t)record->hand_backs[reason]));
     }
-    return json_pack("{so so sI ss sI sI sf so ss? so ss?}", "name", json_text(record->name),
+    return json_pack("{so so sI ss sI sI sf sf so ss? so ss?}", "name", json_text(record->name),
                      "file", json_text(record->file), "line", (json_int_t)record->line, "kind",
                      record->is_loop ? "loop" : "function", "versions",
                      (json_int_t)record->versions, "device_calls", (json_int_t)record->device_calls,
-                     "device_seconds", seconds(record->device_time), "handbacks", hand_backs,
-                     "reason", record->refusal ? ol_reason_name(record->refusal) : NULL,
-                     "reason_line",
+                     "device_seconds", seconds(record->device_time), "image_seconds",
+                     seconds(record->longest_image_time), "handbacks", hand_backs, "reason",
+                     record->refusal ? ol_reason_name(record->refusal) : NULL, "reason_line",
                      record->refusal ? json_integer(record->refusal_line) : json_null(), "detail",
                      record->detail);
 }

@@ -141,6 +141,8 @@ static OlReason compile(OlUnit *unit, Journey *journey)
     }
     unit->versions[unit->version_count++] = version;
     unit->record->versions++;
+    unit->record->longest_image_time =
+        OL_MAX(unit->record->longest_image_time, version->image_time);
     ol_record_refuse(unit->record, OL_REASON_NONE, 0);
     return OL_REASON_NONE;
 }

@@ -7,6 +7,7 @@
 #include "region/optimise.h"
 #include "region/ranges.h"
 #include "region/text.h"
+#include "support/clock.h"
 
 #include <stdlib.h>
 
@@ -82,9 +83,12 @@ OlVersion *ol_version_compile(const OlVersionRequest *request, OlError *error)
     version->device = request->device;
     Job job = {request, version};
     bool done = ol_arena_run(&version->arena, make_reference, &job, error);
-    if (done && version->lowered.region)
-        done = ol_arena_run(&version->back_end, make_device_code, &job, error) &&
-               (request->device != OL_DEVICE_NATIVE || make_native_code(version, error));
+    if (done && version->lowered.region) {
+        int64_t since = ol_nanoseconds();
+        done = ol_arena_run(&version->back_end, make_device_code, &job, error);
+        version->image_time = ol_nanoseconds() - since;
+        done = done && (request->device != OL_DEVICE_NATIVE || make_native_code(version, error));
+    }
     if (done)
         return version;
     ol_version_free(version);

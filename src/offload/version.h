@@ -30,6 +30,7 @@ typedef struct {
     const OlImage *image;
     const OlSimProgram *simulated;
     OlNativeCode *native;
+    int64_t image_time; /* from the reference region to the device's input, in nanoseconds */
     uint64_t returns, overflows;
 } OlVersion;
 
