@@ -35,10 +35,13 @@ OUTERMOST = {
     "wide_hash64": "hash_stream",
     "wide_miller_rabin": "count_primes",
     "wide_pollard_rho": "rho",
+    "wide_poseidon": "main",
     "wide_secp256k1": "main",
     "wide_x25519": "main",
     "word_collatz": "longest_chain",
+    "word_dp_partitions": "partitions",
     "word_mandelbrot": "survey",
+    "word_sieve": "sieve",
     "word_totient": "main",
 }
 
@@ -75,7 +78,8 @@ def test_workload(run, name, flags):
     program = WORKLOADS / f"{name}.py"
     done = run(*flags, program)
     assert_prints_its_output(done, program)
-    assert done.device_calls(None if flags else OUTERMOST[name]) > 0
+    # Among big numbers, a round of the outer loop may take too long to wait for.
+    assert done.device_calls(None if flags or name.startswith("big_") else OUTERMOST[name]) > 0
 
 
 @pytest.mark.parametrize("name", SMALL_SIZES)
