@@ -29,7 +29,8 @@ typedef struct {
     uint32_t origin; /* stamped on new instructions; the caller sets it */
     /* Frame bytes in use. Save it before taking scratch, and put it back to release that. */
     uint32_t frame_top;
-    OL_VEC(OlLaneSite) sites; /* where each value is defined */
+    const struct OlBigMethods *methods; /* for the routines of big integers; the caller sets it */
+    OL_VEC(OlLaneSite) sites;           /* where each value is defined */
 } OlLaneBuilder;
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "lanes/big/lists.h"
 #include "lanes/big/ownership.h"
+#include "lanes/big/quotients.h"
 #include "lanes/big/slots.h"
 #include "region/heap.h"
 
@@ -57,8 +58,17 @@ static OlRoutine *const routines[OL_CELL_COUNT] = {
 /* For cells with a big operand or result. The host works out those that are missing. */
 static OlBigRoutine *const big_routines[OL_CELL_COUNT] = {
     [OL_CELL_NARROW] = ol_big_narrow,
-    [OL_CELL_ADD] = ol_big_add,
-    [OL_CELL_SUB] = ol_big_add,
+    [OL_CELL_ADD] = ol_big_sum,
+    [OL_CELL_SUB] = ol_big_sum,
+    [OL_CELL_MUL] = ol_big_multiply,
+    [OL_CELL_FLOORDIV] = ol_big_divide,
+    [OL_CELL_MOD] = ol_big_divide,
+    [OL_CELL_TRUNCDIV] = ol_big_divide,
+    [OL_CELL_TRUNCMOD] = ol_big_divide,
+    [OL_CELL_RECIPROCAL] = ol_big_reciprocal,
+    [OL_CELL_SCALE] = ol_big_montgomery,
+    [OL_CELL_UNSCALE] = ol_big_montgomery,
+    [OL_CELL_REDUCE] = ol_big_montgomery,
     [OL_CELL_SHL] = ol_big_shift,
     [OL_CELL_SHR] = ol_big_shift,
     [OL_CELL_AND] = ol_big_bitwise,
@@ -130,11 +140,6 @@ static OlCellUse use_of(const OlLowering *l, const OlStep *step)
     return use;
 }
 
-static bool gives_quotient(OlCell cell)
-{
-    return cell == OL_CELL_FLOORDIV || cell == OL_CELL_TRUNCDIV;
-}
-
 static bool same_operand(const OlOperand *a, const OlOperand *b)
 {
     if (ol_range_is_constant(a->range))
@@ -142,14 +147,13 @@ static bool same_operand(const OlOperand *a, const OlOperand *b)
     return a->value == b->value;
 }
 
-/* A later step of the block that wants the other part of this division, or NULL. */
-static const OlStep *partner_of(const OlLowering *l, const OlBlock *block, const OlStep *step)
+const OlStep *ol_division_partner(const OlLowering *l, const OlBlock *block, const OlStep *step)
 {
-    OlCell other = gives_quotient(step->cell) ? step->cell + 1 : step->cell - 1;
+    OlCell other = ol_cell_gives_quotient(step->cell) ? step->cell + 1 : step->cell - 1;
     for (const OlStep *later = step + 1;
          later < ol_block_end(block) && later <= step + PARTNER_DISTANCE; later++) {
         if (later->kind == OL_STEP_CELL && later->cell == other &&
-            !ol_cell_is_big(l->function, later) &&
+            ol_cell_is_big(l->function, later) == ol_cell_is_big(l->function, step) &&
             same_operand(&step->operands[0], &later->operands[0]) &&
             same_operand(&step->operands[1], &later->operands[1]))
             return later;
@@ -165,8 +169,8 @@ static OlCellUse early_use(const OlLowering *l, const OlCellUse *use, const OlSt
     OlCellUse early = *use;
     early.cell = partner->cell;
     early.limit = (OlForm){0};
-    early.range =
-        (gives_quotient(early.cell) ? ol_bounds_quotient : ol_bounds_remainder)(arena, x, m);
+    early.range = (ol_cell_gives_quotient(early.cell) ? ol_bounds_quotient
+                                                      : ol_bounds_remainder)(arena, x, m);
     return early;
 }
 
@@ -179,12 +183,12 @@ static void lower_division(const OlLowering *l, const OlBlock *block, const OlSt
         return;
     }
     bool floors = step->cell == OL_CELL_FLOORDIV || step->cell == OL_CELL_MOD;
-    const OlStep *partner = floors ? partner_of(l, block, step) : NULL;
+    const OlStep *partner = floors ? ol_division_partner(l, block, step) : NULL;
     if (partner)
         other = early_use(l, &use, partner);
     if (partner && (!other.range || ol_range_form(other.range).limbs > OL_MAX_LIMBS))
         partner = NULL;
-    bool quotient_first = gives_quotient(step->cell);
+    bool quotient_first = ol_cell_gives_quotient(step->cell);
     const OlCellUse *second = partner ? &other : NULL;
     OlDivision division = {quotient_first ? &use : second, quotient_first ? second : &use, NULL};
     if (step->operand_count == 3)
@@ -237,7 +241,7 @@ static void lower_big_cell(const OlLowering *l, const OlStep *step)
         lower_wrapping(l, step);
     else if (big_routines[step->cell])
         big_routines[step->cell](l, step);
-    else if (step->cell != OL_CELL_RECIPROCAL)
+    else
         ol_big_service(l, step);
 }
 
@@ -246,7 +250,7 @@ static void lower_cell(const OlLowering *l, const OlBlock *block, const OlStep *
     OlValueLowering *value = &l->values[step->result];
     if (value->absorbed)
         return;
-    if (ol_cell_is_big(l->function, step)) {
+    if (ol_cell_is_big(l->function, step) || value->counted) {
         lower_big_cell(l, step);
     } else if (step->cell == OL_CELL_RECIPROCAL) {
         value->divisor =
@@ -456,6 +460,7 @@ static void lower_function(OlLowering *l, uint32_t first)
 {
     const OlGraph *graph = ol_region_graph(l->b->arena, l->function);
     measure_uses(l);
+    ol_big_plan(l);
     l->ownership = ol_ownership(l, graph);
     OL_EACH(index, graph->order) {
         const OlBlock *block = &l->function->blocks.items[*index];
@@ -473,6 +478,13 @@ static void lower_function(OlLowering *l, uint32_t first)
 
 OlLaneProgram *ol_lanes_lower(OlArena *arena, const OlRegion *region, unsigned word_bits)
 {
+    return ol_lanes_lower_with(arena, region, word_bits, &ol_big_thresholds);
+}
+
+OlLaneProgram *ol_lanes_lower_with(OlArena *arena, const OlRegion *region, unsigned word_bits,
+                                   const OlBigThresholds *thresholds)
+{
+    OlBigMethods methods = ol_big_choose_methods(region, thresholds);
     OlLaneProgram *program = ol_lane_program(arena, word_bits);
     OlProgramLowering shared = {.list_releases = OL_NEW(arena, uint32_t, region->lists.count)};
     OlLowering *lowerings = OL_NEW(arena, OlLowering, region->functions.count);
@@ -480,6 +492,7 @@ OlLaneProgram *ol_lanes_lower(OlArena *arena, const OlRegion *region, unsigned w
         const OlRegionFunction *function = region->functions.items[i];
         lowerings[i] = (OlLowering){ol_lane_begin(arena, program, function->name), region, function,
                                     .program = &shared};
+        lowerings[i].b->methods = &methods;
         declare_function(&lowerings[i]);
     }
     /* A run starts by putting the constants in the heap, but they are known last. */

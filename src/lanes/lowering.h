@@ -53,6 +53,9 @@ static inline void ol_lowering_define(const OlLowering *l, uint32_t value, OlLan
 /* Whether a cell has a big operand or result. */
 bool ol_cell_is_big(const OlRegionFunction *function, const OlStep *step);
 
+/* A later step of the block that wants the other part of this division, or NULL. */
+const OlStep *ol_division_partner(const OlLowering *l, const OlBlock *block, const OlStep *step);
+
 /* An integer operand. It is a number if its range at the use is bounded, and else a block. */
 typedef struct {
     OlNumber number; /* always has the range */

@@ -38,6 +38,44 @@ static OlReason give_binary(OlScalar *result, void (*apply)(mpz_ptr, mpz_srcptr,
     return OL_REASON_NONE;
 }
 
+static OlReason divide_magnitudes(mpz_srcptr a, mpz_srcptr b, mpz_ptr result)
+{
+    mp_size_t length = (mp_size_t)mpz_size(a), below = (mp_size_t)mpz_size(b);
+    if (below == 0)
+        return OL_REASON_ZERO_DIVISION;
+    if (length < below) {
+        mpz_abs(result, a);
+        return OL_REASON_NONE;
+    }
+    mp_ptr limbs = mpz_limbs_write(result, length + 1);
+    mpn_tdiv_qr(limbs + below, limbs, 0, mpz_limbs_read(a), length, mpz_limbs_read(b), below);
+    mpz_limbs_finish(result, length + 1);
+    return OL_REASON_NONE;
+}
+
+/* The reference's radix fills the limbs of an odd, positive modulus, and is 1 for any other. */
+static OlReason apply_radix(OlCell cell, mpz_srcptr a, mpz_srcptr m, mpz_ptr result)
+{
+    if (mpz_sgn(m) <= 0 || mpz_even_p(m)) {
+        mpz_set(result, a);
+        return cell == OL_CELL_REDUCE ? ol_integer_divide(mpz_fdiv_r, a, m, result)
+                                      : OL_REASON_NONE;
+    }
+    mpz_t other;
+    mpz_init(other);
+    mpz_setbit(other, GMP_NUMB_BITS * mpz_size(m));
+    if (cell != OL_CELL_SCALE)
+        mpz_invert(other, other, m);
+    mpz_mul(other, other, a);
+    mpz_fdiv_r(result, other, m);
+    if (cell != OL_CELL_REDUCE) {
+        mpz_fdiv_q(other, a, m);
+        mpz_addmul(result, other, m);
+    }
+    mpz_clear(other);
+    return OL_REASON_NONE;
+}
+
 static OlReason apply_to_integer(OlCell cell, mpz_srcptr a, OlScalar *result)
 {
     switch (cell) {
@@ -76,6 +114,12 @@ static OlReason apply_to_integers(OlCell cell, mpz_srcptr a, mpz_srcptr b, OlSca
         return ol_integer_divide(mpz_tdiv_q, a, b, result->integer);
     case OL_CELL_TRUNCMOD:
         return ol_integer_divide(mpz_tdiv_r, a, b, result->integer);
+    case OL_CELL_SCALE:
+    case OL_CELL_UNSCALE:
+    case OL_CELL_REDUCE:
+        return apply_radix(cell, a, b, result->integer);
+    case OL_CELL_DIVIDE:
+        return divide_magnitudes(a, b, result->integer);
     case OL_CELL_SHL:
         return ol_integer_shift_left(a, b, 64 * OL_MAX_LIMBS, result->integer);
     case OL_CELL_SHR:

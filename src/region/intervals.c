@@ -198,6 +198,7 @@ OlReason ol_cell_hazard(const OlStep *step)
     case OL_CELL_MOD:
     case OL_CELL_TRUNCDIV:
     case OL_CELL_TRUNCMOD:
+    case OL_CELL_REDUCE:
         return ol_range_holds_word(step->operands[1].range, 0) ? OL_REASON_ZERO_DIVISION
                                                                : OL_REASON_NONE;
     case OL_CELL_SHL:

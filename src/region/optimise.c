@@ -8,6 +8,7 @@ OlRegion *ol_region_optimise(OlArena *arena, const OlRegion *original)
         ol_pass_drop_dead(arena, *function);
         ol_pass_wrap(arena, *function);
         ol_pass_hoist_reciprocals(arena, region, *function);
+        ol_pass_montgomery(arena, region, *function);
     }
     return region;
 }

@@ -11,5 +11,6 @@ void ol_pass_simplify(OlArena *arena, OlRegionFunction *function);
 void ol_pass_drop_dead(OlArena *arena, OlRegionFunction *function);
 void ol_pass_wrap(OlArena *arena, OlRegionFunction *function);
 void ol_pass_hoist_reciprocals(OlArena *arena, const OlRegion *region, OlRegionFunction *function);
+void ol_pass_montgomery(OlArena *arena, const OlRegion *region, OlRegionFunction *function);
 
 #endif

@@ -214,6 +214,15 @@ static void check_wraps(const Verifier *verifier, const OlStep *step)
         fail(verifier, "v%u wraps, so its range must be all of an unsigned form", step->result);
 }
 
+static void check_montgomery(const Verifier *verifier, const OlStep *step)
+{
+    if (step->cell == OL_CELL_DIVIDE)
+        fail(verifier, "only a service has a divide");
+    if (!ol_range_is_big(step->cell == OL_CELL_SCALE ? slot_of(verifier, step->result).range
+                                                     : step->operands[0].range))
+        fail(verifier, "a scaled value must be big");
+}
+
 static void check_cell(const Verifier *verifier, const OlStep *step)
 {
     const OlCellInfo *info = &ol_cells[step->cell];
@@ -227,6 +236,8 @@ static void check_cell(const Verifier *verifier, const OlStep *step)
     check_type(verifier, step->result, info->result);
     if (step->limit.limbs > (info->result == OL_TYPE_INT ? OL_MAX_LIMBS : 0))
         fail(verifier, "this %s cannot have that limit", info->name);
+    if (ol_cell_is_auxiliary(step->cell) && step->cell != OL_CELL_RECIPROCAL)
+        check_montgomery(verifier, step);
     if (step->wraps)
         check_wraps(verifier, step);
     if (info->may_decline || step->limit.limbs)

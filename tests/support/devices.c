@@ -9,6 +9,7 @@
 
 typedef struct {
     const OlRegion *region;
+    const OlBigThresholds *thresholds;
     Device device;
 } Job;
 
@@ -21,7 +22,8 @@ static void compile(OlArena *arena, void *context)
 {
     Job *job = context;
     Device *device = &job->device;
-    device->program = ol_lanes_lower(arena, job->region, 8u << OL_MIN(device->kind, MODEL_64));
+    device->program = ol_lanes_lower_with(arena, job->region, 8u << OL_MIN(device->kind, MODEL_64),
+                                          job->thresholds);
     ol_lanes_verify(arena, device->program);
     ol_lanes_optimise(arena, device->program, NULL);
     if (device->kind <= MODEL_64)
@@ -47,7 +49,13 @@ static void make_device(OlArena *arena, void *context)
 
 Device *device_for(OlArena *arena, const OlRegion *region, DeviceKind kind, OlError *error)
 {
-    Job *job = &(Job){region, {.kind = kind}};
+    return device_with(arena, region, kind, &ol_big_thresholds, error);
+}
+
+Device *device_with(OlArena *arena, const OlRegion *region, DeviceKind kind,
+                    const OlBigThresholds *thresholds, OlError *error)
+{
+    Job *job = &(Job){region, thresholds, {.kind = kind}};
     return ol_arena_run(arena, make_device, &job, error) ? &job->device : NULL;
 }
 

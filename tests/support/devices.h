@@ -3,6 +3,7 @@
 #define OL_TESTS_DEVICES_H
 
 #include "backend_svp64/sim.h"
+#include "lanes/big/methods.h"
 #include "lanes/model.h"
 #include "native/native.h"
 #include "region/region.h"
@@ -24,6 +25,8 @@ typedef struct {
 
 /* Lowers, verifies, optimises and compiles. The device lives in the arena; NULL has the error. */
 Device *device_for(OlArena *arena, const OlRegion *region, DeviceKind kind, OlError *error);
+Device *device_with(OlArena *arena, const OlRegion *region, DeviceKind kind,
+                    const OlBigThresholds *thresholds, OlError *error);
 OlStop device_run(Device *device, OlMemory *memory);
 
 #endif

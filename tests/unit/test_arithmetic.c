@@ -111,7 +111,7 @@ static void cells_agree(void **state)
     check_against_cpython("${PYTHON:-python3} tests/support/cpython_answers.py cells",
                           answer_with_evaluator, &cells);
     for (OlCell cell = 0; cell < OL_CELL_COUNT; cell++)
-        assert_true(cells.regions[cell] || cell == OL_CELL_RECIPROCAL);
+        assert_true(cells.regions[cell] || ol_cell_is_auxiliary(cell));
     ol_memory_unmap(&cells.memory);
     ol_arena_free(&cells.arena);
 }

@@ -349,9 +349,9 @@ static void test_cell(void **state)
 /* An argument names the cells to test, with wildcards. */
 int main(int argc, char **argv)
 {
-    struct CMUnitTest tests[OL_CELL_ORDER], *test = tests;
+    struct CMUnitTest tests[OL_CELL_COUNT] = {0}, *test = tests;
     for (OlCell cell = 0; cell <= OL_CELL_ORDER; cell++)
-        if (cell != OL_CELL_RECIPROCAL)
+        if (!ol_cell_is_auxiliary(cell))
             *test++ = (struct CMUnitTest){ol_cells[cell].name, test_cell,
                                           .initial_state = (void *)&ol_cells[cell]};
     if (argc > 1)

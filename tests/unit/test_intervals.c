@@ -65,7 +65,8 @@ static void every_result_is_within_its_range(void **state)
 {
     (void)state;
     for (OlCell cell = 0; cell < OL_CELL_COUNT; cell++) {
-        if (ol_cells[cell].result != OL_TYPE_INT || strchr(ol_cells[cell].operands, OL_TYPE_FLOAT))
+        if (ol_cells[cell].result != OL_TYPE_INT ||
+            strchr(ol_cells[cell].operands, OL_TYPE_FLOAT) || ol_cell_is_auxiliary(cell))
             continue;
         OlArena arena = {0};
         OlError error;

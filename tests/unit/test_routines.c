@@ -450,9 +450,9 @@ static void test_cell(void **state)
 /* An argument names the cells to test, with wildcards. */
 int main(int argc, char **argv)
 {
-    struct CMUnitTest tests[OL_CELL_COUNT - 1], *test = tests;
+    struct CMUnitTest tests[OL_CELL_COUNT] = {0}, *test = tests;
     for (OlCell cell = 0; cell < OL_CELL_COUNT; cell++) {
-        if (cell != OL_CELL_RECIPROCAL) /* which the divisions cover */
+        if (!ol_cell_is_auxiliary(cell)) /* which the divisions cover */
             *test++ = (struct CMUnitTest){ol_cells[cell].name, test_cell,
                                           .initial_state = (void *)&ol_cells[cell]};
     }

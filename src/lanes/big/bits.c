@@ -268,14 +268,8 @@ static void give_count(const OlLowering *l, const OlStep *step, OlLane count)
 /* The top limb of zero is its size. */
 void ol_big_bit_length(const OlLowering *l, const OlStep *step)
 {
-    OlLaneBuilder *b = l->b;
-    OlLane x = ol_big_block(l, ol_big_operand(l, &step->operands[0]), 0),
-           length = ol_block_length(b, x);
-    OlLane top = ol_block_read(b, ol_limbs_after(b, x, length), OL_BLOCK_SIZE);
-    OlLane bits = ol_lane_binary(b, OL_LANE_SUB, ol_lane_binary_with(b, OL_LANE_SHL, length, 6),
-                                 ol_lane_unary(b, OL_LANE_LEADING_ZEROS, top));
-    give_count(l, step,
-               ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, length, 0), length, bits));
+    OlLane x = ol_big_block(l, ol_big_operand(l, &step->operands[0]), 0);
+    give_count(l, step, ol_block_bit_length(l->b, x));
 }
 
 void ol_big_bit_count(const OlLowering *l, const OlStep *step)

@@ -23,6 +23,7 @@ OlLaneBuilder *ol_library_begin(const OlLaneBuilder *caller, const OlLibraryFunc
     OlLaneBuilder *b = ol_lane_begin(caller->arena, caller->program, function->name);
     b->function->name = function->name;
     b->origin = caller->origin;
+    b->methods = caller->methods;
     for (const char *letter = function->parameters; *letter; letter++)
         ol_lane_parameter(b, 0, type_named(*letter));
     for (const char *letter = function->results; *letter; letter++)
@@ -92,6 +93,15 @@ OlLane ol_block_low_limb(OlLaneBuilder *b, OlLane block, OlLane length, uint32_t
 {
     return ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_UGT, length, limb),
                           ol_block_read(b, block, OL_BLOCK_LIMBS + 8 * limb), ol_lane_index(b, 0));
+}
+
+OlLane ol_block_bit_length(OlLaneBuilder *b, OlLane block)
+{
+    OlLane length = ol_block_length(b, block);
+    OlLane top = ol_block_read(b, ol_limbs_after(b, block, length), OL_BLOCK_SIZE);
+    OlLane bits = ol_lane_binary(b, OL_LANE_SUB, ol_lane_binary_with(b, OL_LANE_SHL, length, 6),
+                                 ol_lane_unary(b, OL_LANE_LEADING_ZEROS, top));
+    return ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, length, 0), length, bits);
 }
 
 OlLane ol_index_least(OlLaneBuilder *b, OlLane x, OlLane y)
@@ -226,7 +236,7 @@ static uint32_t magnitude_limbs(const OlRange *range)
     return OL_MAX(limbs, 1);
 }
 
-static OlLane sign_index(OlLaneBuilder *b, OlNumber x)
+OlLane ol_number_sign_index(OlLaneBuilder *b, OlNumber x)
 {
     return ol_lane_select(b, ol_number_is_negative(b, x), ol_lane_index(b, -1),
                           ol_lane_index(b, 0));
@@ -238,7 +248,7 @@ static OlLane fill_block(OlLaneBuilder *b, OlLane block, OlNumber x)
     OlLane words = ol_number_words(b, ol_number_magnitude(b, x), 0, limbs * each);
     ol_lane_store(b, ol_lane_heap(block, OL_BLOCK_LIMBS), words);
     if (limbs > OL_SPARE_LIMBS && !ol_range_is_constant(x.range)) {
-        ol_block_normalise(b, block, ol_lane_index(b, limbs), sign_index(b, x));
+        ol_block_normalise(b, block, ol_lane_index(b, limbs), ol_number_sign_index(b, x));
         return block;
     }
     OlLane length = ol_lane_index(b, 0);
@@ -247,7 +257,7 @@ static OlLane fill_block(OlLaneBuilder *b, OlLane block, OlNumber x)
         length = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_NE, limb, 0),
                                 ol_lane_index(b, i + 1), length);
     }
-    ol_block_write(b, block, OL_BLOCK_SIZE, ol_size_signed(b, length, sign_index(b, x)));
+    ol_block_write(b, block, OL_BLOCK_SIZE, ol_size_signed(b, length, ol_number_sign_index(b, x)));
     return block;
 }
 

@@ -56,6 +56,9 @@ static inline OlLane ol_block_length(OlLaneBuilder *b, OlLane block)
 
 /* Limb number limb of a block of this length, or 0 above it; limb is below OL_SPARE_LIMBS. */
 OlLane ol_block_low_limb(OlLaneBuilder *b, OlLane block, OlLane length, uint32_t limb);
+OlLane ol_block_bit_length(OlLaneBuilder *b, OlLane block);
+/* The index -1 if x is negative, else 0. */
+OlLane ol_number_sign_index(OlLaneBuilder *b, OlNumber x);
 /* The smaller of two indices, as unsigned numbers. */
 OlLane ol_index_least(OlLaneBuilder *b, OlLane x, OlLane y);
 void ol_require_memory(OlLaneBuilder *b, OlLaneTest test);
