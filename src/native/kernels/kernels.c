@@ -14,7 +14,7 @@ enum {
     SHORT_DIVISION = 4, /* for which a reciprocal does not pay */
     SHORTEST_VECTOR_PRODUCT = 16,
     SHORTEST_VECTOR_SUM = 32,
-    SHORTEST_GMP_SUM = 16,
+    SHORTEST_GMP_SUM = 32,
 };
 
 typedef struct {
@@ -25,17 +25,19 @@ typedef struct {
     OlReductions *reductions;
 } Rows;
 
-static _Noreturn void trap(OlNativeContext *context)
+static _Noreturn __attribute__((cold, noinline)) void trap(OlNativeContext *context)
 {
     context->stop(context, OL_STOP_ADDRESS, context->fuel);
     __builtin_unreachable();
 }
 
+/* Rotating an address gives a number of words, which is huge if the address was not aligned. */
 OL_ALWAYS_INLINE OlLimb *find_row(OlNativeContext *context, uint64_t address, uint64_t count,
                                   bool writes)
 {
-    if (address < (writes ? OL_PORTS_BASE : OL_CONSTANTS_BASE) || address > context->size ||
-        count > (context->size - address) / sizeof(OlLimb) || address % sizeof(OlLimb))
+    uint64_t start = address >> 3 | address << 61, end = context->size / sizeof(OlLimb);
+    if (count > end || start > end - count ||
+        address < (writes ? OL_PORTS_BASE : OL_CONSTANTS_BASE))
         trap(context);
     return (OlLimb *)(context->bytes + address);
 }
@@ -182,6 +184,7 @@ OL_ALWAYS_INLINE uint64_t check_and_run(OlStreamKind kind, OlNativeContext *cont
               .reductions = context->reductions};
     if (r.count == 0 || r.b_count == 0)
         return r.carry;
+    r.a = r.b = (OlLimb *)context->bytes;
     if (ol_stream_uses(kind, OL_STREAM_A))
         r.a = find_row(context, fields[OL_STREAM_A], r.count, false);
     if (ol_stream_uses(kind, OL_STREAM_B))
@@ -189,7 +192,8 @@ OL_ALWAYS_INLINE uint64_t check_and_run(OlStreamKind kind, OlNativeContext *cont
     r.to = find_row(context, fields[OL_STREAM_TO],
                     ol_stream_is_nest(kind) ? r.count + r.b_count : r.count, true);
     /* GMP's products may stray if their factors change under them. */
-    if (ol_stream_is_nest(kind) && (covers(r, r.a, r.count) || (r.b && covers(r, r.b, r.b_count))))
+    if (ol_stream_is_nest(kind) &&
+        (covers(r, r.a, r.count) || (kind == OL_STREAM_PRODUCT && covers(r, r.b, r.b_count))))
         trap(context);
     return run(kind, r);
 }
