@@ -119,6 +119,28 @@ bool ol_value_list(OlValue *value, size_t capacity)
     return true;
 }
 
+bool ol_list_from_packed(OlValue *value, OlValueType packing, const void *bytes, size_t count)
+{
+    if (!ol_value_list(value, 0) || (count && !repack(value->list, packing, count)))
+        return false;
+    if (count)
+        memcpy(value->list->items, bytes, count * item_bytes(packing));
+    value->list->count = count;
+    return true;
+}
+
+void ol_list_word_span(const OlList *list, int64_t *least, int64_t *most)
+{
+    const int64_t *words = list->items;
+    int64_t low = 0, high = 0;
+    for (size_t i = 0; list->packing == OL_VALUE_WORD && i < list->count; i++) {
+        low = OL_MIN(low, words[i]);
+        high = OL_MAX(high, words[i]);
+    }
+    *least = low;
+    *most = high;
+}
+
 bool ol_list_append(OlList *list, OlValue item)
 {
     if (!admit(list, item, list->count + 1))

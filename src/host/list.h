@@ -23,6 +23,10 @@ typedef struct OlList {
 bool ol_value_list(OlValue *value, size_t capacity);
 /* A new list of another's items, so many times over. */
 bool ol_list_repeat(OlValue *value, const OlList *pattern, size_t times);
+/* A new list of packed items, copied from bytes. */
+bool ol_list_from_packed(OlValue *value, OlValueType packing, const void *bytes, size_t count);
+/* The least and the greatest of zero and the items, if they are packed as words. */
+void ol_list_word_span(const OlList *list, int64_t *least, int64_t *most);
 /* False if the item would make the list contain itself, or lists nest too deeply. */
 bool ol_list_may_hold(const OlList *list, OlValue item);
 /* These two take over the caller's reference to the item, even if they fail, as they also do for

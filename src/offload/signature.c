@@ -63,16 +63,18 @@ static const OlKind *kind_of_list(Survey *survey, const OlList *list, unsigned d
     const OlKind *kind = ol_kind_list(arena, &survey->signature->list_changes);
     if (!ol_map_put(&survey->lists, (uintptr_t)list, OL_PUSH(arena, survey->kinds, kind) + 1))
         ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
-    OlObserved seen = {0};
-    for (size_t i = 0; i < list->count; i++) {
+    int64_t least, most;
+    ol_list_word_span(list, &least, &most);
+    OlObserved seen = {.negative = least < 0};
+    /* Packed items are all of one kind. */
+    size_t count = list->packing == OL_VALUE_TUPLE ? list->count : OL_MIN(list->count, 1);
+    for (size_t i = 0; i < count; i++) {
         OlValue item = ol_list_get(list, i);
         const OlKind *element = ol_list_kind_root(kind->list)->element;
         observe(&seen, item);
         /* Most items bring nothing new, but each list inside has to be merged with the others. */
         if (!has_kind(item, element) || strchr(element->leaves, OL_LEAF_LIST))
             ol_list_kind_admit(arena, kind->list, kind_of(survey, item, depth + 1));
-        if (list->packing == OL_VALUE_BOOL || list->packing == OL_VALUE_FLOAT)
-            break;
     }
     OlListKind *root = ol_list_kind_root(kind->list);
     root->given = ol_range_hull(arena, root->given, expected_range(arena, seen));

@@ -4,6 +4,7 @@
 #include "region/heap.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int64_t nearest_word(mpz_srcptr end)
 {
@@ -61,6 +62,19 @@ static bool add_mirror(OlTransfer *transfer, OlValue list, uint64_t address, con
            ran_out(transfer);
 }
 
+/* How a host's list packs such elements, if their bytes are the same on both sides; else TUPLE. */
+static OlValueType packing_of(const OlKind *element, const OlPlace *field)
+{
+    if (!element || ol_kind_is_union(element))
+        return OL_VALUE_TUPLE;
+    OlTag tag = ol_kind_tag(element);
+    if (tag == OL_TAG_INT && !field->is_byte && ol_range_fits(field->slot.range, OL_SIGNED_WORD))
+        return OL_VALUE_WORD;
+    return tag == OL_TAG_BOOL    ? OL_VALUE_BOOL
+           : tag == OL_TAG_FLOAT ? OL_VALUE_FLOAT
+                                 : OL_VALUE_TUPLE;
+}
+
 /* To the device */
 
 static bool put_value(OlTransfer *transfer, OlValue value, const OlKind *kind, const OlPlace *place,
@@ -105,6 +119,13 @@ static uint64_t copy_list_in(OlTransfer *transfer, OlValue value, const OlListKi
         return ran_out(transfer);
     transfer->moved += length;
     uint8_t *elements = ol_heap_view_list(transfer->memory, class, address, &length);
+    if (length && value.list->packing != OL_VALUE_TUPLE &&
+        value.list->packing == packing_of(kind->element, fields)) {
+        int64_t least, most;
+        ol_list_word_span(value.list, &least, &most);
+        memcpy(elements, value.list->items, length * stride);
+        return least >= fields->least && most <= fields->most ? address : 0;
+    }
     for (size_t i = 0; i < length; i++) {
         if (!put_value(transfer, ol_list_get(value.list, i), kind->element, fields,
                        elements + i * stride))
@@ -213,9 +234,14 @@ static bool copy_list_out(OlTransfer *transfer, uint64_t address, const OlListKi
     const OlPlace *fields = transfer->plan->fields[kind->class];
     uint64_t length, stride = ol_list_stride(class);
     const uint8_t *elements = ol_heap_view_list(transfer->memory, class, address, &length);
-    if (!elements || (length && !kind->element) || !ol_value_list(value, length))
+    if (!elements || (length && !kind->element))
         return false;
     transfer->moved += length;
+    OlValueType packing = packing_of(kind->element, fields);
+    if (packing != OL_VALUE_TUPLE)
+        return ol_list_from_packed(value, packing, elements, length);
+    if (!ol_value_list(value, length))
+        return false;
     for (size_t i = 0; i < length; i++) {
         OlValue item;
         bool whole = get_value(transfer, kind->element, fields, elements + i * stride, &item);
