@@ -36,7 +36,7 @@ static inline bool is_ready_made(OlValue item)
 
 static inline bool is_plainly(PyObject *object, OlValue item)
 {
-    int64_t word;
+    int64_t word = 0;
     if (item.type == OL_VALUE_WORD)
         return ol_long_is_short(object, &word) && word == item.word;
     if (item.type == OL_VALUE_BOOL)
