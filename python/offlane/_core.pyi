@@ -22,6 +22,7 @@ def dump(
 def close() -> None: ...
 def configure(
     device: int,
+    lane_bits: int,
     eager: bool,
     report: bool,
     stats_path: bytes,

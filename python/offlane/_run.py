@@ -17,7 +17,9 @@ def renew_main(script: str | None) -> None:
             setattr(main, name, getattr(launcher, name))
 
 
-def main(device: str, eager: str, report: str, stats: str, kind: str, *words: str) -> None:
+def main(
+    device: str, lane_bits: str, eager: str, report: str, stats: str, kind: str, *words: str
+) -> None:
     """The words are the script or module, and its arguments."""
     here = os.getcwd() if kind == "-m" or not words[0].startswith("/") else ""
     path = here if words[0] == "." else os.path.join(here, words[0])
@@ -33,6 +35,7 @@ def main(device: str, eager: str, report: str, stats: str, kind: str, *words: st
     renew_main(path if is_script else None)
     _core.configure(
         int(device),
+        int(lane_bits),
         bool(eager),
         bool(report),
         os.fsencode(stats and os.path.join(os.getcwd(), stats)),

@@ -14,6 +14,7 @@ static const char help[] =
     "Runs a program as python3 would, with its hot integer code on the device.\n\n"
     "options:\n"
     "  --device NAME  native (the default), sim, lanes, checked or host\n"
+    "  --lane-bits N  the word width of --device lanes: 8, 16, 32 or 64 (the default)\n"
     "  --eager        offload all that can be at first use, hot or not: for testing\n"
     "  --report       at exit, print what ran where, and why, on stderr\n"
     "  --stats FILE   at exit, write statistics to FILE as JSON\n\n"
@@ -30,8 +31,11 @@ typedef struct {
 static int run_python(const Request *request, char **arguments)
 {
     const char device[] = {'0' + request->options.device, '\0'};
+    char lane_bits[12];
+    snprintf(lane_bits, sizeof lane_bits, "%u", request->options.lane_bits);
     const char *settings[] = {"run",
                               device,
+                              lane_bits,
                               request->options.eager ? "eager" : "",
                               request->report ? "report" : "",
                               request->stats ?: "",
@@ -100,6 +104,8 @@ static int start(Request *request, char **arguments)
 {
     if (!request->module && !arguments[0])
         return ol_usage_error("run", "name a program, or a module with -m");
+    if (request->options.lane_bits && request->options.device != OL_DEVICE_LANES)
+        return ol_usage_error("run", "--lane-bits needs --device lanes");
     if (request->stats && !can_write(request->stats))
         return ol_complain("cannot write %s: %s", request->stats, strerror(errno));
     request->options.timed = request->report || request->stats;
@@ -108,24 +114,40 @@ static int start(Request *request, char **arguments)
     return run_python(request, arguments);
 }
 
+/* For the options that have a list of values. False after a usage error. */
+static bool choose(OlOptions *options, int option)
+{
+    static const char *const widths[] = {"8", "16", "32", "64"};
+    int choice;
+    if (option == 'd') {
+        choice = ol_choose("run", "device", optarg, ol_device_names, OL_DEVICE_COUNT);
+        options->device = choice;
+    } else {
+        choice = ol_choose("run", "word width", optarg, widths, OL_COUNT(widths));
+        options->lane_bits = 4U << (choice + 1);
+    }
+    return choice >= 0;
+}
+
 int ol_command_run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"eager", no_argument, NULL, 'e'},
-        {"report", no_argument, NULL, 'r'},       {"stats", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"device", required_argument, NULL, 'd'},
+                                            {"eager", no_argument, NULL, 'e'},
+                                            {"report", no_argument, NULL, 'r'},
+                                            {"stats", required_argument, NULL, 's'},
+                                            {"lane-bits", required_argument, NULL, 'l'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     Request request = {0};
     int option;
     /* As in python3, all that follows the program or the module is its own. */
     while (!request.module && (option = getopt_long(argc, argv, "+:hm:", options, NULL)) != -1) {
         switch (option) {
-        case 'd': {
-            int device = ol_choose("run", "device", optarg, ol_device_names, OL_DEVICE_COUNT);
-            if (device < 0)
+        case 'd':
+        case 'l':
+            if (!choose(&request.options, option))
                 return OL_EXIT_USAGE;
-            request.options.device = device;
             break;
-        }
         case 'e':
             request.options.eager = true;
             break;

@@ -169,7 +169,7 @@ static OlAttempt run_device(Running *running, const OlValue *arguments, uint64_t
     }
     OlRun run = {running->transfer.memory, fuel_for(version), poll_host, serve, running};
     running->record->device_calls += !running->replaying;
-    OlStop stop = ol_version_run(version, &run);
+    OlStop stop = ol_version_run(version, &run, running->record->runtime->counts);
     return (OlAttempt){.accepted = true,
                        .ran = true,
                        .reason = reason_for(running, stop),

@@ -2,8 +2,9 @@
 #ifndef OL_OFFLOAD_RECORD_H
 #define OL_OFFLOAD_RECORD_H
 
+#include "lanes/model.h"
 #include "offload/runtime.h"
-#include "support/device.h"
+#include "region/cells.h"
 
 struct OlRecord {
     OlRecord *next;
@@ -32,6 +33,9 @@ struct OlRuntime {
     int64_t started, service_time, compile_time;
     uint64_t mismatches; /* runs in which a device broke what the compiler had proved */
     OlError fault;
+    OlLaneCounts *counts; /* NULL unless the lane model's operations are counted, in the next two */
+    OlLaneCounts lane_counts;
+    OlLaneCount by_cell[OL_CELL_COUNT + 1]; /* the last is for all other steps */
 };
 
 /* NULL when none can be mapped. */

@@ -59,6 +59,26 @@ static json_t *region_json(const OlRecord *record)
                      record->detail);
 }
 
+static const char *origin_name(uint32_t origin)
+{
+    return origin < OL_CELL_COUNT ? ol_cells[origin].name : "other";
+}
+
+static json_t *lanes_json(const OlRuntime *runtime)
+{
+    if (!runtime->counts)
+        return json_null();
+    json_t *cells = json_object();
+    for (uint32_t origin = 0; origin < OL_COUNT(runtime->by_cell); origin++) {
+        OlLaneCount count = runtime->by_cell[origin];
+        if (count.operations)
+            json_object_set_new(cells, origin_name(origin),
+                                json_pack("{sI sI}", "operations", (json_int_t)count.operations,
+                                          "words", (json_int_t)count.words));
+    }
+    return json_pack("{si so}", "bits", (int)runtime->options.lane_bits, "cells", cells);
+}
+
 bool ol_runtime_write_stats(const OlRuntime *runtime, FILE *out)
 {
     json_t *regions = json_array();
@@ -67,12 +87,12 @@ bool ol_runtime_write_stats(const OlRuntime *runtime, FILE *out)
         if (has_news(record))
             complete &= json_array_append_new(regions, region_json(record)) == 0;
     }
-    json_t *stats =
-        json_pack("{ss sf sf sf sf sI so}", "device", ol_device_names[runtime->options.device],
-                  "total_seconds", seconds(ol_nanoseconds() - runtime->started), "device_seconds",
-                  seconds(device_time(runtime)), "service_seconds", seconds(runtime->service_time),
-                  "compile_seconds", seconds(runtime->compile_time), "mismatches",
-                  (json_int_t)runtime->mismatches, "regions", regions);
+    json_t *stats = json_pack(
+        "{ss sf sf sf sf sI so so}", "device", ol_device_names[runtime->options.device],
+        "total_seconds", seconds(ol_nanoseconds() - runtime->started), "device_seconds",
+        seconds(device_time(runtime)), "service_seconds", seconds(runtime->service_time),
+        "compile_seconds", seconds(runtime->compile_time), "mismatches",
+        (json_int_t)runtime->mismatches, "lanes", lanes_json(runtime), "regions", regions);
     complete &= stats && json_dumpf(stats, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
     json_decref(stats);
     return complete && fputc('\n', out) != EOF;
@@ -99,6 +119,17 @@ static int format_title(char *title, size_t size, const OlRecord *record)
     const char *slash = strrchr(record->file, '/');
     return snprintf(title, size, "%s%s (%s:%u)", record->is_loop ? "loop in " : "", record->name,
                     slash ? slash + 1 : record->file, record->line);
+}
+
+static void write_lane_counts(const OlRuntime *runtime, FILE *out)
+{
+    fprintf(out, "\n%-12s %14s %8u-bit words\n", "cell", "operations", runtime->options.lane_bits);
+    for (uint32_t origin = 0; origin < OL_COUNT(runtime->by_cell); origin++) {
+        OlLaneCount count = runtime->by_cell[origin];
+        if (count.operations)
+            fprintf(out, "%-12s %14" PRIu64 " %18" PRIu64 "\n", origin_name(origin),
+                    count.operations, count.words);
+    }
 }
 
 void ol_runtime_write_report(const OlRuntime *runtime, FILE *out)
@@ -130,4 +161,6 @@ void ol_runtime_write_report(const OlRuntime *runtime, FILE *out)
         write_notes(out, record);
         fputc('\n', out);
     }
+    if (runtime->counts)
+        write_lane_counts(runtime, out);
 }

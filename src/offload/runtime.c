@@ -10,9 +10,16 @@ const char *const ol_device_names[OL_DEVICE_COUNT] = {"native", "sim", "lanes", 
 OlRuntime *ol_runtime_new(OlOptions options)
 {
     OlRuntime *runtime = malloc(sizeof *runtime);
-    if (runtime)
-        *runtime = (OlRuntime){
-            .options = options, .last_record = &runtime->records, .started = ol_nanoseconds()};
+    if (!runtime)
+        return NULL;
+    options.lane_bits = options.lane_bits ?: 64;
+    *runtime = (OlRuntime){
+        .options = options,
+        .last_record = &runtime->records,
+        .started = ol_nanoseconds(),
+        .lane_counts = {.by_origin = runtime->by_cell, .origin_count = OL_COUNT(runtime->by_cell)}};
+    if (options.timed && options.device == OL_DEVICE_LANES)
+        runtime->counts = &runtime->lane_counts;
     return runtime;
 }
 

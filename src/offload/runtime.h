@@ -20,7 +20,8 @@ extern const char *const ol_device_names[OL_DEVICE_COUNT];
 typedef struct {
     OlDevice device;
     bool eager; /* offload at first use, and never give up because it does not pay */
-    bool timed; /* keep the time spent on the device and in services */
+    bool timed; /* keep the time spent on the device and in services, and the lane model's counts */
+    unsigned lane_bits; /* of the lane model's words: 8, 16, 32, or 64 if it is 0 */
 } OlOptions;
 
 typedef struct OlRuntime OlRuntime;

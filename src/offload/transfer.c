@@ -310,6 +310,8 @@ bool ol_transfer_read_lists(OlTransfer *transfer)
 {
     for (size_t i = 0; i < transfer->given_count; i++) {
         OlMirror mirror = transfer->mirrors[i]; /* reading may add mirrors, and so move them */
+        ol_value_release(mirror.fresh);
+        mirror.fresh = ol_value_none();
         bool whole = !mirror.kind->written ||
                      copy_list_out(transfer, mirror.address, mirror.kind, &mirror.fresh);
         transfer->mirrors[i] = mirror;

@@ -122,9 +122,11 @@ static OlReason objection(const OlUnit *unit, OlTrial trial)
 
 static OlReason compile(OlUnit *unit, Journey *journey)
 {
+    const OlOptions *options = &unit->record->runtime->options;
     OlVersionRequest request = {.profile = &unit->profile,
                                 .arguments = journey->arguments,
-                                .device = unit->record->runtime->options.device};
+                                .device = options->device,
+                                .lane_bits = options->lane_bits};
     for (uint32_t i = 0; i < unit->version_count; i++) {
         if (ol_signature_has_kinds(&unit->versions[i]->signature, journey->arguments))
             request.earlier = &unit->versions[i]->signature;

@@ -2,7 +2,6 @@
 
 #include "backend_svp64/compile.h"
 #include "lanes/lower.h"
-#include "lanes/model.h"
 #include "region/evaluate.h"
 #include "region/optimise.h"
 #include "region/ranges.h"
@@ -54,7 +53,8 @@ static void make_device_code(OlArena *arena, void *context)
     check_region(arena, version->optimised);
     if (request->device == OL_DEVICE_CHECKED)
         return;
-    version->lanes = ol_lanes_lower(arena, version->optimised, 64);
+    bool narrow = request->device == OL_DEVICE_LANES && request->lane_bits;
+    version->lanes = ol_lanes_lower(arena, version->optimised, narrow ? request->lane_bits : 64);
     ol_lanes_optimise(arena, version->lanes, &request->lane_options);
     if (request->device == OL_DEVICE_LANES)
         return;
@@ -104,7 +104,7 @@ void ol_version_free(OlVersion *version)
     free(version);
 }
 
-OlStop ol_version_run(const OlVersion *version, OlRun *run)
+OlStop ol_version_run(const OlVersion *version, OlRun *run, OlLaneCounts *counts)
 {
     switch (version->device) {
     case OL_DEVICE_NATIVE:
@@ -112,7 +112,7 @@ OlStop ol_version_run(const OlVersion *version, OlRun *run)
     case OL_DEVICE_SIM:
         return ol_sim_run(version->simulated, run, NULL);
     case OL_DEVICE_LANES:
-        return ol_lane_model_run(version->lanes, run, NULL);
+        return ol_lane_model_run(version->lanes, run, counts);
     default:
         return ol_region_evaluate(version->lowered.region, run, NULL);
     }

@@ -3,6 +3,7 @@
 #define OL_OFFLOAD_VERSION_H
 
 #include "backend_svp64/sim.h"
+#include "lanes/model.h"
 #include "lanes/passes.h"
 #include "native/native.h"
 #include "offload/profile.h"
@@ -15,6 +16,7 @@ typedef struct {
     const OlValue *arguments;
     const OlSignature *earlier; /* one with the arguments' kinds, or NULL */
     OlDevice device;            /* compile as far as it needs */
+    unsigned lane_bits;         /* for the lane model alone; 0 means 64 */
     FILE *kinds_out;
     OlLaneOptions lane_options;
 } OlVersionRequest;
@@ -38,6 +40,7 @@ typedef struct {
  * refusal, which cannot be run. */
 OlVersion *ol_version_compile(const OlVersionRequest *request, OlError *error);
 void ol_version_free(OlVersion *version);
-OlStop ol_version_run(const OlVersion *version, OlRun *run);
+/* The lane model adds to the counts, which may be NULL. */
+OlStop ol_version_run(const OlVersion *version, OlRun *run, OlLaneCounts *counts);
 
 #endif
