@@ -5,6 +5,7 @@
 #include "lanes/big/ownership.h"
 #include "lanes/big/quotients.h"
 #include "lanes/big/slots.h"
+#include "lanes/big/small.h"
 #include "region/heap.h"
 
 enum {
@@ -97,18 +98,13 @@ static OlLaneTest condition(const OlLowering *l, const OlStep *step)
 
 /* Cells */
 
-static bool is_mask(const OlRange *range)
-{
-    return !ol_range_is_signed(range) && !ol_range_is_big(range);
-}
-
 static uint32_t bits_used_by(const OlLowering *l, const OlStep *step, uint32_t i)
 {
     if (step->kind != OL_STEP_CELL)
         return OL_NONE;
     if (i == 2 && (step->cell == OL_CELL_FLOORDIV || step->cell == OL_CELL_MOD))
         return ol_cell_is_big(l->function, step) ? 0 : ol_range_bits(step->operands[0].range);
-    if (step->cell == OL_CELL_AND && is_mask(step->operands[1 - i].range))
+    if (step->cell == OL_CELL_AND && ol_range_is_mask(step->operands[1 - i].range))
         return ol_range_bits(step->operands[1 - i].range);
     return OL_NONE;
 }
@@ -235,14 +231,21 @@ static void lower_wrapping(const OlLowering *l, const OlStep *step)
     l->values[step->result].number = routines[step->cell](l->b, &use);
 }
 
+static OlNumber divide_alone(OlLaneBuilder *b, const OlCellUse *use)
+{
+    if (ol_cell_gives_quotient(use->cell))
+        return ol_routine_divide(b, &(OlDivision){.quotient = use}).quotient;
+    return ol_routine_divide(b, &(OlDivision){.remainder = use}).remainder;
+}
+
 static void lower_big_cell(const OlLowering *l, const OlStep *step)
 {
+    bool divides = step->cell >= OL_CELL_FLOORDIV && step->cell <= OL_CELL_TRUNCMOD;
     if (step->wraps)
         lower_wrapping(l, step);
-    else if (big_routines[step->cell])
-        big_routines[step->cell](l, step);
     else
-        ol_big_service(l, step);
+        ol_big_or_small(l, step, big_routines[step->cell] ?: ol_big_service,
+                        divides ? divide_alone : routines[step->cell]);
 }
 
 static void lower_cell(const OlLowering *l, const OlBlock *block, const OlStep *step)

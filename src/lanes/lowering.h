@@ -50,6 +50,12 @@ static inline void ol_lowering_define(const OlLowering *l, uint32_t value, OlLan
     l->values[value].number = (OlNumber){lane, ol_lowering_slot(l, value).range};
 }
 
+/* Whether an AND with its members looks at only some low bits. */
+static inline bool ol_range_is_mask(const OlRange *range)
+{
+    return !ol_range_is_signed(range) && !ol_range_is_big(range);
+}
+
 /* Whether a cell has a big operand or result. */
 bool ol_cell_is_big(const OlRegionFunction *function, const OlStep *step);
 

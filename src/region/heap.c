@@ -41,7 +41,7 @@ void ol_heap_start(OlMemory *memory)
     memset(limb_at(memory, OL_HEAP_BASE), 0, OL_HEAP_VIEWS - OL_HEAP_BASE);
     *limb_at(memory, OL_HEAP_TOP) = OL_HEAP_BLOCKS;
     *limb_at(memory, OL_HEAP_END) = memory->size - 8 * OL_SPARE_LIMBS;
-    *limb_at(memory, OL_HEAP_NOTHING + OL_BLOCK_REFERENCES) = 1;
+    *limb_at(memory, OL_HEAP_NOTHING + OL_BLOCK_REFERENCES) = 2; /* so it is never a spare */
 }
 
 void ol_heap_finish(OlMemory *memory)

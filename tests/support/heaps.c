@@ -65,5 +65,5 @@ void assert_heap_balanced(OlMemory *memory, const OlRegion *region)
         }
     }
     assert_int_equal(bytes, heap_extent(memory));
-    assert_int_equal(limb_at(memory, OL_HEAP_NOTHING + OL_BLOCK_REFERENCES), 1);
+    assert_int_equal(limb_at(memory, OL_HEAP_NOTHING + OL_BLOCK_REFERENCES), 2);
 }

@@ -226,11 +226,6 @@ static void build_signed_logic(OlLaneBuilder *b, const OlLane *in)
     ol_lane_return(b, &block, 1);
 }
 
-static bool is_mask(OlInteger x)
-{
-    return ol_big_is_number(x) && !ol_number_is_signed(x.number);
-}
-
 static OlNumber under_mask(const OlLowering *l, OlInteger x, OlNumber mask)
 {
     OlLaneBuilder *b = l->b;
@@ -245,9 +240,11 @@ void ol_big_bitwise(const OlLowering *l, const OlStep *step)
 {
     static const OlLibraryFunction signed_logic = {"signed logic", "iiii", "i", build_signed_logic};
     OlInteger x = ol_big_operand(l, &step->operands[0]), y = ol_big_operand(l, &step->operands[1]);
-    if (step->cell == OL_CELL_AND && (is_mask(x) || is_mask(y)))
-        return ol_big_give_number(
-            l, step, is_mask(y) ? under_mask(l, x, y.number) : under_mask(l, y, x.number));
+    if (step->cell == OL_CELL_AND &&
+        (ol_range_is_mask(x.number.range) || ol_range_is_mask(y.number.range)))
+        return ol_big_give_number(l, step,
+                                  ol_range_is_mask(y.number.range) ? under_mask(l, x, y.number)
+                                                                   : under_mask(l, y, x.number));
     bool is_signed = ol_number_is_signed(x.number) || ol_number_is_signed(y.number);
     OlLane left = ol_big_block(l, x, 0), right = ol_big_block(l, y, 1);
     OlLane cell = ol_lane_index(l->b, step->cell),

@@ -138,26 +138,9 @@ static OlLane from_the_top(OlLaneBuilder *b, OlLane class)
     return block;
 }
 
-static void return_spare_if_fit(OlLaneBuilder *b, OlLane spare, OlLane wanted)
-{
-    OlLaneIf some = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_NE, spare, 0), NULL, 0);
-    OlLane excess =
-        ol_lane_binary(b, OL_LANE_SUB, ol_block_read(b, spare, OL_BLOCK_CAPACITY), wanted);
-    OlLane allowed = ol_lane_binary_with(
-        b, OL_LANE_ADD, ol_lane_binary_with(b, OL_LANE_MUL, wanted, SPARE_FACTOR), SPARE_MARGIN);
-    OlLaneTest alone =
-        ol_lane_compare_with(b, OL_TEST_EQ, ol_block_read(b, spare, OL_BLOCK_REFERENCES), 1);
-    OlLaneIf fit = ol_lane_if(
-        b, ol_test_both(b, alone, ol_lane_compare(OL_TEST_ULE, excess, allowed)), NULL, 0);
-    ol_lane_return(b, &spare, 1);
-    ol_lane_end_if(b, &fit);
-    ol_lane_end_if(b, &some);
-}
-
 static void build_allocate(OlLaneBuilder *b, const OlLane *in)
 {
-    OlLane spare = in[0], wanted = in[1];
-    return_spare_if_fit(b, spare, wanted);
+    OlLane wanted = in[0];
     OlLane last = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_UGT, wanted, OL_LEAST_CAPACITY),
                                  ol_lane_binary_with(b, OL_LANE_SUB, wanted, 1),
                                  ol_lane_index(b, OL_LEAST_CAPACITY - 1));
@@ -174,15 +157,48 @@ static void build_allocate(OlLaneBuilder *b, const OlLane *in)
     ol_lane_return(b, &block, 1);
 }
 
-OlLane ol_block_reuse(OlLaneBuilder *b, OlLane spare, OlLane capacity)
-{
-    static const OlLibraryFunction allocate = {"allocate", "ii", "i", build_allocate};
-    return ol_library_call(b, &allocate, OL_LANES(spare, capacity));
-}
-
 OlLane ol_block_new(OlLaneBuilder *b, OlLane capacity)
 {
-    return ol_block_reuse(b, ol_lane_index(b, 0), capacity);
+    static const OlLibraryFunction allocate = {"allocate", "i", "i", build_allocate};
+    return ol_library_call(b, &allocate, &capacity, 1);
+}
+
+/* A number that is 0 if the block has the room, but not far more. */
+static OlLane misfit(OlLaneBuilder *b, OlLane block, OlLane wanted)
+{
+    OlLane capacity = ol_block_read(b, block, OL_BLOCK_CAPACITY);
+    const uint64_t *known = ol_lane_known(b, wanted);
+    if (known && *known <= OL_LEAST_CAPACITY)
+        return ol_lane_binary_with(b, OL_LANE_AND, capacity, -SPARE_MARGIN);
+    OlLane excess = ol_lane_binary(b, OL_LANE_SUB, capacity, wanted);
+    OlLane allowed = ol_lane_binary_with(
+        b, OL_LANE_ADD, ol_lane_binary_with(b, OL_LANE_MUL, wanted, SPARE_FACTOR), SPARE_MARGIN);
+    OlLane signs =
+        ol_lane_binary(b, OL_LANE_OR, excess, ol_lane_binary(b, OL_LANE_SUB, allowed, excess));
+    return ol_lane_binary_with(b, OL_LANE_SHR, signs, 63);
+}
+
+static OlLane reuse_block(OlLaneBuilder *b, OlLane block, OlLane capacity)
+{
+    OlLane others =
+        ol_lane_binary_with(b, OL_LANE_SUB, ol_block_read(b, block, OL_BLOCK_REFERENCES), 1);
+    OlLane faults = ol_lane_binary(b, OL_LANE_OR, others, misfit(b, block, capacity));
+    OlLaneIf unfit =
+        ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_NE, faults, 0), OL_CARRIED(&block));
+    block = ol_block_new(b, capacity);
+    ol_lane_end_if(b, &unfit);
+    return block;
+}
+
+OlLane ol_block_or_nothing(OlLaneBuilder *b, OlLane block)
+{
+    return ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, block, 0),
+                          ol_lane_index(b, OL_HEAP_NOTHING), block);
+}
+
+OlLane ol_block_reuse(OlLaneBuilder *b, OlLane spare, OlLane capacity)
+{
+    return reuse_block(b, ol_block_or_nothing(b, spare), capacity);
 }
 
 void ol_block_retain(OlLaneBuilder *b, OlLane block)
@@ -268,7 +284,10 @@ OlLane ol_block_view(OlLaneBuilder *b, OlNumber x, unsigned view)
 
 OlLane ol_block_from_number(OlLaneBuilder *b, OlNumber x, OlLane spare)
 {
-    return fill_block(b, ol_block_reuse(b, spare, ol_lane_index(b, magnitude_limbs(x.range))), x);
+    OlLane capacity = ol_lane_index(b, magnitude_limbs(x.range));
+    return fill_block(
+        b, ol_lane_known(b, spare) ? ol_block_new(b, capacity) : reuse_block(b, spare, capacity),
+        x);
 }
 
 static OlLane limb_words(OlLaneBuilder *b, OlLane limb)

@@ -71,6 +71,8 @@ OlLane ol_block_new(OlLaneBuilder *b, OlLane capacity);
 OlLane ol_block_reuse(OlLaneBuilder *b, OlLane spare, OlLane capacity);
 /* Sets the size from a length whose top limbs may be zero, and an index that gives the sign. */
 void ol_block_normalise(OlLaneBuilder *b, OlLane block, OlLane length, OlLane sign);
+/* OL_HEAP_NOTHING in place of 0. */
+OlLane ol_block_or_nothing(OlLaneBuilder *b, OlLane block);
 void ol_block_retain(OlLaneBuilder *b, OlLane block);
 /* For a block that holds no references. It may be 0. */
 void ol_block_release(OlLaneBuilder *b, OlLane block);
@@ -80,7 +82,8 @@ void ol_spend_fuel_on(OlLaneBuilder *b, OlLane limbs);
 /* Puts a number in one of the OL_VIEW_COUNT views, and gives that block. It lasts until the view is
  * used again, and is never retained, released or offered as a spare. */
 OlLane ol_block_view(OlLaneBuilder *b, OlNumber x, unsigned view);
-/* A number in a block of its own, which is the spare if that will do. */
+/* A number in a block of its own, which is the spare if that will do. Here a spare is a block or
+ * the constant 0. */
 OlLane ol_block_from_number(OlLaneBuilder *b, OlNumber x, OlLane spare);
 /* The integer in a block, modulo as many words as the range needs. */
 OlNumber ol_block_to_number(OlLaneBuilder *b, OlLane block, const OlRange *range);

@@ -69,26 +69,17 @@ void ol_big_give_block(const OlLowering *l, const OlStep *step, OlLane block)
     ol_release_afterwards(l, block);
 }
 
-/* The first operand that dies, whatever its range at this use. */
-static OlLane any_spare(const OlLowering *l, const OlStep *step)
-{
-    for (uint32_t i = 0; i < step->operand_count; i++) {
-        uint32_t value = step->operands[i].value;
-        OlInteger x = {.block = l->values[value].number.words, .value = value};
-        if (step->operands[i].range && ol_big_dies(l, x))
-            return ol_big_spare(l, x);
-    }
-    return ol_lane_index(l->b, 0);
-}
-
 void ol_big_give_number(const OlLowering *l, const OlStep *step, OlNumber exact)
 {
     const OlRange *range = ol_lowering_slot(l, step->result).range;
     bool big = ol_range_is_big(range);
     OlNumber x =
         ol_number_limited(l->b, exact, step->limit, overflow_code(step), big ? exact.range : range);
-    ol_lowering_define(l, step->result,
-                       big ? ol_block_from_number(l->b, x, any_spare(l, step)) : x.words);
+    if (big) {
+        x.words = ol_block_from_number(l->b, x, ol_any_spare(l));
+        ol_ownership_made(l, x.words);
+    }
+    ol_lowering_define(l, step->result, x.words);
 }
 
 /* Services */

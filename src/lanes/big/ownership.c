@@ -250,6 +250,13 @@ void ol_ownership_enter(const OlLowering *l, uint32_t index)
     start_step(o);
 }
 
+static void release_temporaries(const OlLowering *l)
+{
+    OL_EACH(block, l->ownership->temporaries)
+        ol_block_release(l->b, *block);
+    l->ownership->temporaries.count = 0;
+}
+
 void ol_release_dying(const OlLowering *l)
 {
     OlOwnership *o = l->ownership;
@@ -265,9 +272,7 @@ void ol_release_dying(const OlLowering *l)
         }
         o->fates[*value] = LIVES;
     }
-    OL_EACH(block, o->temporaries)
-        ol_block_release(l->b, *block);
-    o->temporaries.count = 0;
+    release_temporaries(l);
 }
 
 void ol_ownership_finish_step(const OlLowering *l, const OlStep *step)
@@ -275,8 +280,6 @@ void ol_ownership_finish_step(const OlLowering *l, const OlStep *step)
     OlOwnership *o = l->ownership;
     if (step->kind >= OL_STEP_JUMP)
         return;
-    if (o->made == OL_NONE && step->kind == OL_STEP_CELL && o->roles[step->result] == OWNER)
-        o->made = l->values[step->result].number.words;
     ol_release_dying(l);
     OL_EACH(value, o->unused[o->position])
         release_value(l, *value);
@@ -322,4 +325,32 @@ OlLane ol_big_spare(const OlLowering *l, OlInteger x)
         return ol_lane_index(l->b, 0);
     l->ownership->fates[x.value] = OFFERED;
     return x.block;
+}
+
+/* A step offers one spare at most, so that no other operand's block is taken for it. */
+static uint32_t find_spare(const OlLowering *l, Fate fate)
+{
+    const OlOwnership *o = l->ownership;
+    OL_EACH(value, o->dying[o->position])
+        if (o->fates[*value] == fate && ol_lowering_slot(l, *value).range)
+            return *value;
+    return OL_NONE;
+}
+
+OlLane ol_any_spare(const OlLowering *l)
+{
+    uint32_t value = find_spare(l, OFFERED);
+    value = value == OL_NONE ? find_spare(l, DIES) : value;
+    if (value == OL_NONE)
+        return ol_lane_index(l->b, 0);
+    return ol_big_spare(l, (OlInteger){.block = l->values[value].number.words, .value = value});
+}
+
+OlLane ol_ownership_end_arm(const OlLowering *l)
+{
+    OlOwnership *o = l->ownership;
+    OlLane made = o->made;
+    o->made = OL_NONE;
+    release_temporaries(l);
+    return made == OL_NONE || find_spare(l, OFFERED) == OL_NONE ? ol_lane_index(l->b, 0) : made;
 }

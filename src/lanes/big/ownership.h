@@ -19,7 +19,12 @@ bool ol_value_is_owner(const OlLowering *l, uint32_t value);
 OlLane ol_take_reference(const OlLowering *l, uint32_t value);
 /* Releases a big integer's block once the step in hand is lowered. */
 void ol_release_afterwards(const OlLowering *l, OlLane block);
-/* Says which block the step made, as that may be a spare. By default it is its result's. */
+/* Says which block the step made, as that may be a spare. */
 void ol_ownership_made(const OlLowering *l, OlLane block);
+/* The block of any integer that dies in the step, as ol_big_spare gives it. */
+OlLane ol_any_spare(const OlLowering *l);
+/* For a step that is lowered in two arms: releases the blocks left for afterwards, and gives what
+ * to say that it made. */
+OlLane ol_ownership_end_arm(const OlLowering *l);
 
 #endif

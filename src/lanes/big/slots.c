@@ -125,8 +125,7 @@ void ol_load_slot(const OlLowering *l, uint32_t value, OlSlot slot, OlLanePlace 
     OlLaneBuilder *b = l->b;
     OlLane held = ol_lane_load(b, place, ol_slot_type(b, slot));
     if (ol_slot_is_counted(slot)) {
-        held = ol_lane_select(b, ol_lane_compare_with(b, OL_TEST_EQ, held, 0),
-                              ol_lane_index(b, OL_HEAP_NOTHING), held);
+        held = ol_block_or_nothing(b, held);
         if (ol_value_is_owner(l, value))
             ol_block_retain(b, held);
     }

@@ -37,21 +37,6 @@ static OlLaneTest same_signs(OlLaneBuilder *b, Term x, Term y)
     return ol_lane_compare_with(b, OL_TEST_GE, ol_lane_binary(b, OL_LANE_XOR, x.size, y.size), 0);
 }
 
-static void return_short_sum(OlLaneBuilder *b, Term x, Term y, OlLane spare)
-{
-    OlNumber terms[2];
-    for (unsigned i = 0; i < 2; i++) {
-        Term term = i ? y : x;
-        OlNumber limb = ol_number_from_index(b, ol_block_low_limb(b, term.block, term.length, 0),
-                                             ol_bounds_of_bits(b->arena, 64, false));
-        OlLane sign =
-            ol_lane_from_index(b, ol_lane_binary_with(b, OL_LANE_SHR_SIGNED, term.size, 63), 1);
-        terms[i] = ol_number_negate_if(b, limb, sign, ol_bounds_of_bits(b->arena, 65, true));
-    }
-    OlLane sum = ol_block_from_number(b, ol_number_add(b, terms[0], terms[1], NULL), spare);
-    ol_lane_return(b, &sum, 1);
-}
-
 /* Where x is at least as long as y. Gives the carry or the borrow, as an index. */
 static OlLane add_magnitudes(OlLaneBuilder *b, bool subtracts, OlLane block, Term x, Term y)
 {
@@ -65,9 +50,11 @@ static OlLane add_magnitudes(OlLaneBuilder *b, bool subtracts, OlLane block, Ter
         .a = ol_limbs_after(b, low.a, y.length),
         .count = ol_limbs_in_words(b, ol_lane_binary(b, OL_LANE_SUB, x.length, y.length))};
     high.carry = ol_lane_stream(b, subtracts ? OL_STREAM_SUB : OL_STREAM_ADD, low);
-    return ol_lane_unary(
-        b, OL_LANE_TO_INDEX,
-        ol_lane_stream(b, subtracts ? OL_STREAM_SUB_WORD : OL_STREAM_ADD_WORD, high));
+    OlLaneIf uneven =
+        ol_lane_if(b, ol_lane_compare(OL_TEST_NE, x.length, y.length), OL_CARRIED(&high.carry));
+    high.carry = ol_lane_stream(b, subtracts ? OL_STREAM_SUB_WORD : OL_STREAM_ADD_WORD, high);
+    ol_lane_end_if(b, &uneven);
+    return ol_lane_unary(b, OL_LANE_TO_INDEX, high.carry);
 }
 
 static void build_add(OlLaneBuilder *b, const OlLane *in)
@@ -76,11 +63,6 @@ static void build_add(OlLaneBuilder *b, const OlLane *in)
     OlLane subtracts = in[2], spare = in[3];
     y.size =
         ol_size_signed(b, y.size, ol_lane_binary(b, OL_LANE_SUB, ol_lane_index(b, 0), subtracts));
-    OlLane lengths = ol_lane_binary(b, OL_LANE_OR, x.length, y.length);
-    OlLaneIf short_ones = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_ULE, lengths, 1), NULL, 0);
-    return_short_sum(b, x, y, spare);
-    ol_lane_end_if(b, &short_ones);
-
     OlLane left = x.length, right = y.length,
            total = ol_lane_binary(b, OL_LANE_ADD, x.size, y.size);
     OlLaneIf close =
