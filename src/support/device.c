@@ -7,9 +7,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-/* The host stack lies below the device's bytes, above an inaccessible gap. */
-enum { GAP_BYTES = 0x100000, BELOW_DEVICE = GAP_BYTES + OL_HOST_STACK_BYTES };
-enum { SMALL_PAGED_HEAP = 0x400000 };
+/* The host stack lies below the device's bytes, above an inaccessible gap of one huge page. */
+enum { GAP_BYTES = 0x200000, BELOW_DEVICE = GAP_BYTES + OL_HOST_STACK_BYTES };
 static const size_t most_heap = (size_t)16 << 30;
 
 /* Under a limit, most of it is left to the host, which needs it if the device declines. */
@@ -43,12 +42,10 @@ bool ol_memory_map(OlMemory *memory, OlError *error)
     if (start == MAP_FAILED)
         return ol_fail(error, OL_ERROR_MEMORY, "cannot map device memory: %s", strerror(errno));
     mprotect(start, GAP_BYTES, PROT_NONE);
-    /* Most runs touch few pages, far apart, and huge ones would only be slow to clear. A heap
-     * that grows large is filled from the bottom, and saves most of its faults by them. */
-    size_t small_paged = BELOW_DEVICE + OL_HEAP_BASE + OL_MIN(heap, SMALL_PAGED_HEAP);
-    madvise(start, small_paged, MADV_NOHUGEPAGE);
-    if (heap > SMALL_PAGED_HEAP)
-        madvise(start + small_paged, heap - SMALL_PAGED_HEAP, MADV_HUGEPAGE);
+    /* Below the heap few pages are touched, far apart, and huge ones would only be slow to clear.
+     * The heap fills from the bottom, and a huge page costs no more than 40 small ones. */
+    madvise(start, BELOW_DEVICE + OL_HEAP_BASE, MADV_NOHUGEPAGE);
+    madvise(start + BELOW_DEVICE + OL_HEAP_BASE, heap, MADV_HUGEPAGE);
     *memory = (OlMemory){.bytes = start + BELOW_DEVICE,
                          .size = OL_HEAP_BASE + heap,
                          .host_stack = start + GAP_BYTES};

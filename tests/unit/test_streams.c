@@ -115,6 +115,8 @@ static void choose_scalars(Trial *trial)
     uint64_t *word = &trial->fields[OL_STREAM_WORD], *carry = &trial->fields[OL_STREAM_CARRY];
     *word = *carry = 0;
     fill_bytes(trial, word, trial->bits / 8);
+    if (trial->bits == 64 && below(trial, 3) == 0)
+        *word >>= 22 + below(trial, 5); /* about the most that the shorter multiplication takes */
     if (ol_stream_uses(trial->kind, OL_STREAM_CARRY) && below(trial, 3))
         fill_bytes(trial, carry, trial->bits / 8);
     if (trial->kind >= OL_STREAM_ADD && trial->kind <= OL_STREAM_NEGATE)

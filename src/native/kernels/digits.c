@@ -203,12 +203,12 @@ OL_VECTOR_CODE void ol_digits_prepare(OlModulus *modulus, const OlLimb *a, const
 INLINE void find_multiple(uint64_t *multiple, const uint64_t *t, const OlModulus *modulus)
 {
     Pending pending = {0};
-    Vector digits = ZEROS;
-    uint64_t vectors = modulus->inverse.vectors;
-    for (uint64_t k = 0; k < vectors; k++) {
+    Vector digits;
+    uint64_t vectors = modulus->inverse.vectors, k = 0;
+    do {
         digits = settle(product_columns(&modulus->inverse, t, vectors, k, &pending), &pending);
         _mm512_store_si512(multiple + LANES * k, digits);
-    }
+    } while (++k < vectors);
     uint64_t last = vectors - 1, bits = 8 * (modulus->count * sizeof(OlLimb) - last * VECTOR_BYTES);
     Vector starts = (Vector){0, 1, 2, 3, 4, 5, 6, 7} * (int)DIGIT_BITS;
     Vector kept = _mm512_max_epi64(_mm512_sub_epi64(_mm512_set1_epi64(bits), starts), ZEROS);

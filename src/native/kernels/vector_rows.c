@@ -12,52 +12,65 @@ typedef __m512i Vector;
 
 typedef enum { ADD, SUB, MUL, MUL_ADD, MUL_SUB } Work;
 
-enum { SHORTEST_ALIGNED = 128 };
+enum { SHORTEST_ALIGNED = 128, SMALL_BITS = 52 - 12 };
 
 INLINE Vector invert(Vector x)
 {
     return _mm512_ternarylogic_epi64(x, x, x, 0x55);
 }
 
-INLINE Vector add_carrying(Vector x, Vector y, unsigned *carry)
+/* The top lane of carries is the carry in, and then the carry out. A carry seldom runs through a
+ * whole word, so usually each lane's own carry is all that the next needs. */
+INLINE Vector add_carrying(Vector x, Vector y, Vector *carries)
 {
-    Vector sum = _mm512_add_epi64(x, y), ones = _mm512_set1_epi64(-1);
-    unsigned receives = ol_settle_carries(_mm512_cmplt_epu64_mask(sum, x),
-                                          _mm512_cmpeq_epu64_mask(sum, ones), carry);
+    Vector sum = _mm512_add_epi64(x, y), ones = _mm512_set1_epi64(-1), below = *carries;
+    __mmask8 passes = _mm512_cmpeq_epu64_mask(sum, ones);
+    /* The top bit of (x & y) | ((x | y) & ~sum). */
+    *carries = _mm512_srli_epi64(_mm512_ternarylogic_epi64(x, y, sum, 0xD4), 63);
+    if (__builtin_expect(_kortestz_mask8_u8(passes, passes), true))
+        return _mm512_add_epi64(sum, _mm512_alignr_epi64(*carries, below, 7));
+    unsigned carry = below[7];
+    unsigned receives = ol_settle_carries(_mm512_cmplt_epu64_mask(sum, x), passes, &carry);
+    *carries = _mm512_set1_epi64(carry);
     return _mm512_mask_sub_epi64(sum, receives, sum, ones);
 }
 
 /* Gives the low words of the products. Each factor is taken as 52 bits and 12 above them. */
-INLINE Vector multiply(Vector x, Vector y, Vector *high)
+INLINE Vector multiply(Vector x, Vector y, bool y_is_small, Vector *high)
 {
     Vector x_top = _mm512_srli_epi64(x, 52), y_top = _mm512_srli_epi64(y, 52);
     Vector middle = _mm512_madd52hi_epu64(_mm512_setzero_si512(), x, y);
-    middle = _mm512_madd52lo_epu64(_mm512_madd52lo_epu64(middle, x_top, y), x, y_top);
-    Vector top = _mm512_madd52lo_epu64(_mm512_setzero_si512(), x_top, y_top);
-    top = _mm512_madd52hi_epu64(_mm512_madd52hi_epu64(top, x_top, y), x, y_top);
+    Vector top = _mm512_setzero_si512();
+    middle = _mm512_madd52lo_epu64(middle, x_top, y);
+    if (!y_is_small) {
+        middle = _mm512_madd52lo_epu64(middle, x, y_top);
+        top = _mm512_madd52lo_epu64(top, x_top, y_top);
+        top = _mm512_madd52hi_epu64(_mm512_madd52hi_epu64(top, x_top, y), x, y_top);
+    }
     *high = _mm512_add_epi64(_mm512_srli_epi64(middle, 12), _mm512_slli_epi64(top, 40));
     return _mm512_madd52lo_epu64(_mm512_slli_epi64(middle, 52), x, y);
 }
 
 /* In both of these, x - y is ~(~x + y), and borrows what the sum carries. */
 INLINE OlLimb add_vectors(Work work, OlLimb *to, const OlLimb *a, const OlLimb *b, uint64_t count,
-                          unsigned carry)
+                          OlLimb carry)
 {
+    Vector carries = _mm512_set1_epi64(carry);
     for (uint64_t i = 0; i < count; i += OL_VECTOR_WORDS) {
         Vector x = _mm512_loadu_si512(a + i);
-        Vector sum = add_carrying(work == SUB ? invert(x) : x, _mm512_loadu_si512(b + i), &carry);
+        Vector sum = add_carrying(work == SUB ? invert(x) : x, _mm512_loadu_si512(b + i), &carries);
         _mm512_storeu_si512(to + i, work == SUB ? invert(sum) : sum);
     }
-    return carry;
+    return carries[7];
 }
 
 INLINE OlLimb multiply_vectors(Work work, OlLimb *to, const OlLimb *a, const OlLimb *b,
-                               uint64_t count, OlLimb word, OlLimb carry_word)
+                               uint64_t count, OlLimb word, bool is_small, OlLimb carry)
 {
-    Vector factor = _mm512_set1_epi64(word), high = _mm512_set1_epi64(carry_word);
-    unsigned carry = 0;
+    Vector factor = _mm512_set1_epi64(word), high = _mm512_set1_epi64(carry);
+    Vector carries = _mm512_setzero_si512();
     for (uint64_t i = 0; i < count; i += OL_VECTOR_WORDS) {
-        Vector below = high, low = multiply(_mm512_loadu_si512(a + i), factor, &high);
+        Vector below = high, low = multiply(_mm512_loadu_si512(a + i), factor, is_small, &high);
         if (work != MUL) {
             Vector onto = _mm512_loadu_si512(b + i);
             onto = work == MUL_SUB ? invert(onto) : onto;
@@ -65,10 +78,10 @@ INLINE OlLimb multiply_vectors(Work work, OlLimb *to, const OlLimb *a, const OlL
             high = _mm512_mask_sub_epi64(high, _mm512_cmplt_epu64_mask(low, onto), high,
                                          _mm512_set1_epi64(-1));
         }
-        Vector sum = add_carrying(low, _mm512_alignr_epi64(high, below, 7), &carry);
+        Vector sum = add_carrying(low, _mm512_alignr_epi64(high, below, 7), &carries);
         _mm512_storeu_si512(to + i, work == MUL_SUB ? invert(sum) : sum);
     }
-    return (OlLimb)high[7] + carry;
+    return (OlLimb)high[7] + carries[7];
 }
 
 INLINE OlLimb run_scalars(Work work, OlLimb *to, const OlLimb *a, const OlLimb *b, uint64_t count,
@@ -93,8 +106,12 @@ INLINE OlLimb run(Work work, OlLimb *to, const OlLimb *a, const OlLimb *b, uint6
         to += head, a += head, b += head, count -= head;
     }
     uint64_t tail = count % OL_VECTOR_WORDS, body = count - tail;
-    carry = work == ADD || work == SUB ? add_vectors(work, to, a, b, body, carry)
-                                       : multiply_vectors(work, to, a, b, body, word, carry);
+    if (work == ADD || work == SUB)
+        carry = add_vectors(work, to, a, b, body, carry);
+    else if (word >> SMALL_BITS)
+        carry = multiply_vectors(work, to, a, b, body, word, false, carry);
+    else
+        carry = multiply_vectors(work, to, a, b, body, word, true, carry);
     return run_scalars(work, to + body, a + body, b + body, tail, word, carry);
 }
 
