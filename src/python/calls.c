@@ -27,25 +27,10 @@ static uint32_t fold(const Call *call)
     return total;
 }
 
-static uint32_t fold_sequence(const Call *call)
+static uint32_t reduce(const Call *call)
 {
-    OlTranslator *translator = call->translator;
-    OlLazyLabel head = {0}, body = {0}, end = {0};
-    uint32_t sequence = call->arguments[0];
-    uint32_t length = ol_put_unary(translator, OL_OP_LEN, OL_NONE, sequence);
-    uint32_t best =
-        ol_put_binary(translator, OL_OP_ITEM, OL_NONE, sequence, ol_put_word(translator, 0));
-    uint32_t index = ol_put_word(translator, 1);
-    ol_put_label(translator, &head);
-    ol_put_branch(translator, ol_put_binary(translator, OL_OP_LT, OL_NONE, index, length), &body,
-                  &end);
-    ol_put_label(translator, &body);
-    ol_put_binary(translator, call->op, best, best,
-                  ol_put_binary(translator, OL_OP_ITEM, OL_NONE, sequence, index));
-    ol_put_binary(translator, OL_OP_ADD, index, index, ol_put_word(translator, 1));
-    ol_put_jump(translator, &head);
-    ol_put_label(translator, &end);
-    return ol_put_unary(translator, OL_OP_MOVE, call->result, best);
+    return ol_translate_reduction(call->translator, call->op, OL_CHILD(call->node, args),
+                                  call->result);
 }
 
 static uint32_t divide(const Call *call)
@@ -72,22 +57,27 @@ static const struct Builtin {
     OlOp op;
 } builtins[] = {
     {"builtins", "abs", 1, 1, operate, OL_OP_ABS},
+    {"builtins", "all", 1, 1, reduce, OL_OP_AND},
+    {"builtins", "any", 1, 1, reduce, OL_OP_OR},
     {"builtins", "bool", 0, 1, pad_with_zeros, OL_OP_BOOL},
     {"builtins", "divmod", 2, 2, divide, OL_OP_TUPLE},
     {"builtins", "float", 0, 1, pad_with_zeros, OL_OP_FLOAT},
     {"builtins", "int", 0, 1, pad_with_zeros, OL_OP_INT},
     {"builtins", "len", 1, 1, operate, OL_OP_LEN},
-    {"builtins", "max", 1, 1, fold_sequence, OL_OP_MAX},
+    {"builtins", "list", 1, 1, reduce, OL_OP_APPEND},
+    {"builtins", "max", 1, 1, reduce, OL_OP_MAX},
     {"builtins", "max", 2, UINT32_MAX, fold, OL_OP_MAX},
-    {"builtins", "min", 1, 1, fold_sequence, OL_OP_MIN},
+    {"builtins", "min", 1, 1, reduce, OL_OP_MIN},
     {"builtins", "min", 2, UINT32_MAX, fold, OL_OP_MIN},
     {"builtins", "pow", 2, 2, operate, OL_OP_POW},
     {"builtins", "pow", 3, 3, operate, OL_OP_POWMOD},
+    {"builtins", "sum", 1, 1, reduce, OL_OP_ADD},
     {"math", "ceil", 1, 1, operate, OL_OP_CEIL},
     {"math", "floor", 1, 1, operate, OL_OP_FLOOR},
     {"math", "gcd", 0, 1, pad_with_zeros, OL_OP_GCD},
     {"math", "gcd", 2, UINT32_MAX, fold, OL_OP_GCD},
     {"math", "isqrt", 1, 1, operate, OL_OP_ISQRT},
+    {"math", "prod", 1, 1, reduce, OL_OP_MUL},
     {"math", "sqrt", 1, 1, operate, OL_OP_SQRT},
     {"math", "trunc", 1, 1, operate, OL_OP_INT},
 };
@@ -117,7 +107,8 @@ static uint32_t call_builtin(Call *call, PyObject *callee)
     if (!builtin || OL_CHILD(call->node, keywords))
         return ol_put_fail(call->translator, call->node, OL_REASON_CALL);
     call->op = builtin->op;
-    call->arguments = ol_translate_list(call->translator, OL_CHILD(call->node, args));
+    if (builtin->translate != reduce)
+        call->arguments = ol_translate_list(call->translator, OL_CHILD(call->node, args));
     return builtin->translate(call);
 }
 

@@ -213,7 +213,7 @@ static bool makes_list(const OlNode *node)
 {
     if (node->kind == OL_NODE_BinOp && node->op == OL_OP_MUL)
         return makes_list(OL_CHILD(node, left)) || makes_list(OL_CHILD(node, right));
-    return node->kind == OL_NODE_List;
+    return node->kind == OL_NODE_List || node->kind == OL_NODE_ListComp;
 }
 
 static uint32_t binary(OlTranslator *translator, const OlNode *node, uint32_t result)
@@ -275,6 +275,8 @@ uint32_t ol_translate_expression(OlTranslator *translator, const OlNode *node, u
         return ol_translate_call(translator, node, result);
     case OL_NODE_Subscript:
         return subscript(translator, node, result);
+    case OL_NODE_ListComp:
+        return ol_translate_comprehension(translator, node, result);
     case OL_NODE_Tuple:
         return display(translator, node, result);
     case OL_NODE_List:

@@ -39,6 +39,7 @@ typedef struct OlGuard {
     uint32_t iterators;      /* how many runs of its `for` loop are going through it */
     int64_t deadline;        /* until when inner guards wait for it; 0 if none has yet */
     int64_t refused_at;      /* when it last had to put off copying its lists */
+    int64_t copying;         /* the time that all its visits would take to copy their lists */
     struct OlGuard *awaited; /* while it is waiting */
 } OlGuard;
 

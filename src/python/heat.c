@@ -206,8 +206,9 @@ bool ol_guard_may_copy(OlGuard *guard, const OlFrame *frame, int64_t nanoseconds
     if (is_always_hot(guard))
         return true;
     /* Outer code would copy less often, so it is wanted however late it comes round. */
+    guard->copying += nanoseconds;
     OlGuard *outermost =
-        nanoseconds > PATIENCE_NANOSECONDS ? find_outermost(guard, *frame, 0) : NULL;
+        guard->copying > PATIENCE_NANOSECONDS ? find_outermost(guard, *frame, 0) : NULL;
     if (outermost) {
         outermost->heat = heat_needed(outermost);
         outermost->countdown = 0;

@@ -57,28 +57,53 @@ static bool is_local(const OlTranslator *translator, PyObject *name)
     return slot.kind == OL_SLOT_PLAIN || slot.kind == OL_SLOT_CELL;
 }
 
-static uint32_t name_register(OlTranslator *translator, PyObject *name, uint32_t number)
+static uint32_t name_register(OlTranslator *translator, PyObject *names, PyObject *name,
+                              uint32_t number)
 {
     PyObject *entry = ol_own(translator, PyLong_FromUnsignedLong(number));
-    ol_require(translator, PyDict_SetItem(translator->registers, name, entry) == 0);
+    ol_require(translator, PyDict_SetItem(names, name, entry) == 0);
     return number;
+}
+
+static PyObject *shadow_of(const OlTranslator *translator, PyObject *name)
+{
+    return translator->shadowed ? PyDict_GetItem(translator->shadowed, name) : NULL;
+}
+
+void ol_shadow_targets(OlTranslator *translator, const OlNode *comprehension)
+{
+    PyObject *names = ol_own(translator, PySet_New(NULL));
+    OL_EACH_NODE(clause, OL_CHILD(comprehension, generators)) {
+        if (OL_CHILD(clause, target))
+            ol_require(translator, ol_node_gather_stores(OL_CHILD(clause, target), names));
+    }
+    translator->shadowed =
+        ol_own(translator, translator->shadowed ? PyDict_Copy(translator->shadowed) : PyDict_New());
+    PyObject *sorted = ol_own(translator, PySequence_List(names));
+    ol_require(translator, PyList_Sort(sorted) == 0);
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(sorted); i++) {
+        PyObject *name = PyList_GET_ITEM(sorted, i);
+        uint32_t number = ol_build_register(translator->builder, NULL);
+        name_register(translator, translator->shadowed, name, number);
+        ol_put_many(translator, OL_OP_UNBIND, number, NULL, 0);
+    }
 }
 
 static uint32_t find_register(OlTranslator *translator, PyObject *name)
 {
-    PyObject *entry = PyDict_GetItem(translator->registers, name);
+    PyObject *entry = shadow_of(translator, name) ?: PyDict_GetItem(translator->registers, name);
     if (entry)
         return PyLong_AsUnsignedLong(entry);
     if (in_outer_loop(translator) || !is_local(translator, name))
         return OL_NONE;
-    return name_register(translator, name,
+    return name_register(translator, translator->registers, name,
                          ol_build_register(translator->builder, ol_text(translator, name)));
 }
 
 static void add_parameter(OlTranslator *translator, OlInput input)
 {
     PyObject *name = input.place.name;
-    name_register(translator, name,
+    name_register(translator, translator->registers, name,
                   ol_build_parameter(translator->builder, ol_text(translator, name)));
     if (translator->number == 0) {
         OL_PUSH(translator->arena, translator->translation->inputs, input);
@@ -211,7 +236,8 @@ static bool locate(OlTranslator *translator, const OlNode *node, OlPlace *place)
         return false;
     if (node->kind == OL_NODE_Name) {
         *place = place_of(translator, node->value);
-        return in_outer_loop(translator) || !is_local(translator, node->value);
+        return !shadow_of(translator, node->value) &&
+               (in_outer_loop(translator) || !is_local(translator, node->value));
     }
     PyObject *module = ol_resolve_static(translator, OL_CHILD(node, value), place);
     if (!module || !PyModule_CheckExact(module))

@@ -5,6 +5,9 @@
 
 /* CPython counts each level of a comparison of tuples as a call. */
 enum { DEPTH_MARGIN = OL_MAX_TUPLE_DEPTH };
+/* Recursion through a builtin uses the C stack, for which newer Pythons have a limit of their own.
+ */
+enum { MOST_C_DEPTH = 500 };
 
 typedef struct {
     const OlCall *call;
@@ -127,6 +130,8 @@ OlOutcome ol_offer(const OlOffload *offload, PyThreadState *thread, const OlFram
     int depth_left = ol_thread_depth_left(thread) - DEPTH_MARGIN;
     if (depth_left < 0)
         return (OlOutcome){.visit = OL_VISIT_HOST};
+    if (translation->hidden_frames)
+        depth_left = OL_MIN(depth_left, MOST_C_DEPTH) / (int)(1 + translation->hidden_frames);
     uint32_t count = translation->inputs.count;
     OlValue arguments[OL_MAX_INPUTS], state[OL_MAX_INPUTS];
     PyObject *passed[OL_MAX_INPUTS], *stored[OL_MAX_INPUTS];

@@ -12,9 +12,9 @@ typedef struct {
 } Survey;
 
 static const char *const host_builtins[] = {
-    "print", "input",     "open",      "str",  "repr", "format", "list",       "dict",
-    "set",   "sorted",    "enumerate", "zip",  "map",  "filter", "isinstance", "getattr",
-    "bytes", "bytearray", "reversed",  "next", "iter", "sum",    "super",      "type",
+    "print",     "input",     "open", "str",  "repr",   "format",     "dict",    "set",
+    "sorted",    "enumerate", "zip",  "map",  "filter", "isinstance", "getattr", "bytes",
+    "bytearray", "reversed",  "next", "iter", "super",  "type",
 };
 
 static bool stop(Survey *survey, const OlNode *node, OlReason reason)
@@ -53,7 +53,8 @@ static bool may_call(const Survey *survey, const OlNode *call)
     const OlNode *callee = OL_CHILD(call, func);
     if (callee->kind == OL_NODE_Attribute)
         return ol_method_op(call) != OL_OP_COUNT || may_be_module(survey, callee);
-    if (call->field == OL_FIELD_iter && ol_node_is_named(callee, "enumerate"))
+    if ((call->field == OL_FIELD_iter || call->field == OL_FIELD_args) &&
+        ol_node_is_named(callee, "enumerate"))
         return true;
     if (callee->kind != OL_NODE_Name)
         return false;
@@ -100,6 +101,9 @@ static bool may_evaluate(Survey *survey, const OlNode *node)
         /* A display that is only searched is as good as a tuple. */
         return node->field == OL_FIELD_comparators ? may_evaluate_children(survey, node)
                                                    : stop(survey, node, OL_REASON_EXPRESSION);
+    case OL_NODE_GeneratorExp:
+        return node->field == OL_FIELD_args ? may_evaluate_children(survey, node)
+                                            : stop(survey, node, OL_REASON_EXPRESSION);
     case OL_NODE_Other:
     case OL_NODE_Lambda:
         return stop(survey, node, OL_REASON_EXPRESSION);
@@ -186,7 +190,8 @@ bool ol_survey_computes(const OlNode *node)
 static uint32_t count_operations(const OlNode *node)
 {
     uint32_t count = node->op != OL_OP_COUNT;
-    if (node->kind == OL_NODE_Call || ol_node_is_loop(node) || node->op == OL_OP_POW)
+    if (node->kind == OL_NODE_Call || ol_node_is_loop(node) || ol_node_is_comprehension(node) ||
+        node->op == OL_OP_POW)
         return MAX_TRIVIAL_OPERATIONS + 1;
     for (const OlNode *child = node->children; child; child = child->sibling)
         count += count_operations(child);

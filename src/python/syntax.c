@@ -96,6 +96,8 @@ static void copy_fields(Copier *copier, OlNode *node, PyObject *fields, int dept
             node->end_line = PyLong_AsLong(item);
         else if (strcmp(name, "ctx") == 0)
             node->stores = strcmp(Py_TYPE(item)->tp_name, "Load") != 0;
+        else if (strcmp(name, "is_async") == 0 && PyLong_AsLong(item))
+            node->kind = OL_NODE_Other;
         else if (strcmp(name, "op") == 0)
             set_operator(node, item);
         else if (!PyList_Check(item))
@@ -166,6 +168,11 @@ bool ol_node_is_loop(const OlNode *node)
     return node->kind == OL_NODE_For || node->kind == OL_NODE_While;
 }
 
+bool ol_node_is_comprehension(const OlNode *node)
+{
+    return node->kind == OL_NODE_ListComp || node->kind == OL_NODE_GeneratorExp;
+}
+
 bool ol_node_is_named(const OlNode *node, const char *name)
 {
     return PyUnicode_CompareWithASCIIString(node->value, name) == 0;
@@ -183,9 +190,12 @@ bool ol_node_gather_stores(const OlNode *node, PyObject *names)
 {
     if (node->kind == OL_NODE_Name && node->stores)
         return PySet_Add(names, node->value) == 0;
-    for (const OlNode *child = node->children; child; child = child->sibling)
-        if (!ol_node_is_scope(child) && !ol_node_gather_stores(child, names))
+    for (const OlNode *child = node->children; child; child = child->sibling) {
+        bool is_apart = ol_node_is_scope(child) ||
+                        (node->kind == OL_NODE_comprehension && child->field == OL_FIELD_target);
+        if (!is_apart && !ol_node_gather_stores(child, names))
             return false;
+    }
     return true;
 }
 

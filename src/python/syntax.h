@@ -13,13 +13,13 @@
     X(keyword) X(Attribute) X(Subscript) X(Slice) X(Tuple) X(List) X(Set) X(Assign) X(AugAssign)  \
     X(AnnAssign) X(Expr) X(If) X(While) X(For) X(Break) X(Continue) X(Return) X(Raise) X(Assert)  \
     X(Delete) X(Pass) X(Global) X(Nonlocal) X(arg) X(FunctionDef) X(AsyncFunctionDef) X(ClassDef) \
-    X(Lambda) X(comprehension)
+    X(Lambda) X(comprehension) X(ListComp) X(GeneratorExp)
 
 /* The fields that we tell apart, likewise. */
 #define OL_FIELDS(X)                                                                              \
     X(value) X(left) X(right) X(operand) X(values) X(ops) X(comparators) X(test) X(body)          \
     X(orelse) X(target) X(targets) X(iter) X(func) X(args) X(keywords) X(elts) X(slice) X(lower)  \
-    X(upper) X(step) X(names) X(decorator_list)
+    X(upper) X(step) X(names) X(decorator_list) X(elt) X(generators) X(ifs)
 // clang-format on
 
 typedef enum {
@@ -65,6 +65,8 @@ uint32_t ol_node_count(const OlNode *first);
 /* A function, lambda or class. */
 bool ol_node_is_scope(const OlNode *node);
 bool ol_node_is_loop(const OlNode *node);
+/* A list comprehension or a generator expression. */
+bool ol_node_is_comprehension(const OlNode *node);
 bool ol_node_is_named(const OlNode *node, const char *name);
 /* The operation for a Call of a method of int or list, or OL_OP_COUNT. */
 OlOp ol_method_op(const OlNode *call);

@@ -65,6 +65,7 @@ typedef struct {
     OL_VEC(OlInput) inputs; /* the parameters, then the module's globals */
     uint32_t parameter_count;
     bool is_loop;
+    uint32_t hidden_frames; /* the most that CPython has open for comprehensions in one function */
     OL_VEC(OlAssumption) assumptions;
     OL_VEC(OlAssumedCallee *) callees;
 } OlPyTranslation;

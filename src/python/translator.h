@@ -48,6 +48,9 @@ typedef struct {
     bool has_walrus;
     bool reachable;
     OlLoopLabels *loop;
+    PyObject
+        *shadowed; /* a dict: the registers of the comprehensions' variables in scope; or NULL */
+    uint32_t hidden_frames; /* those that CPython would have open here for comprehensions */
 } OlTranslator;
 
 /* translator.c */
@@ -89,6 +92,8 @@ void ol_put_label(OlTranslator *translator, OlLazyLabel *label);
 void ol_declare_parameters(OlTranslator *translator);
 void ol_declare_loop_variables(OlTranslator *translator);
 void ol_gather_declared_globals(OlTranslator *translator, const OlNode *node);
+/* Gives the variables of a comprehension registers of their own. */
+void ol_shadow_targets(OlTranslator *translator, const OlNode *comprehension);
 /* The register that a Name is assigned through; OL_NONE after a `fail` if it has none. */
 uint32_t ol_translate_target(OlTranslator *translator, const OlNode *name);
 /* The value of a Name, or of a module's Attribute. */
@@ -118,7 +123,35 @@ PyObject *ol_literal(OlTranslator *translator, const OlNode *node);
 
 uint32_t ol_translate_call(OlTranslator *translator, const OlNode *call, uint32_t result);
 
+/* counters.c */
+
+/* The registers of an iteration. */
+typedef struct {
+    uint32_t position, step;
+    uint32_t limit; /* the range's stop, or the sequence */
+    bool in_sequence;
+    uint32_t ascending; /* OL_NONE if the comparison is known */
+    OlOp comparison;
+    uint32_t number; /* what `enumerate` gives next, or OL_NONE */
+} OlCounter;
+
+OlCounter ol_start_counter(OlTranslator *translator, const OlNode *iterable);
+/* Takes up the outer loop's cursor. */
+OlCounter ol_resume_counter(OlTranslator *translator, const OlNode *iterable);
+/* Goes on with the next item, or to done. */
+uint32_t ol_step_counter(OlTranslator *translator, const OlCounter *counter, OlLazyLabel *done);
+
+/* reductions.c */
+
+uint32_t ol_translate_comprehension(OlTranslator *translator, const OlNode *node, uint32_t result);
+/* Folds an iterable, which may be a generator expression, into one value. The op is ADD, MUL, MIN
+ * or MAX; OR or AND, for any and all; or APPEND, for a list of the items. */
+uint32_t ol_translate_reduction(OlTranslator *translator, OlOp op, const OlNode *iterable,
+                                uint32_t result);
+
 /* statements.c */
+
+void ol_translate_store(OlTranslator *translator, const OlNode *target, uint32_t value);
 
 void ol_translate_function_body(OlTranslator *translator);
 /* The parameters end with the cursor, if the loop has one. */

@@ -56,6 +56,18 @@ EXPRESSIONS = [
     ("a[1:], a[:-1], a[::-1], a + (b,), a == (3, 1, 2), a < (4,)", TUPLES),
     ("helper(a), helper(a, b), helper(a, w=b), helper(a, 1, w=2, z=b)", SMALL),
     ("square(a) + square(b)", INTEGERS),
+    ("[a * k for k in range(a) if k % 3 if k != b], [0 for _ in PRIMES] * b", SMALL),
+    ("[(a, b) for a in range(a) for b in range(a, 4)], a, b", SMALL),
+    ("[[i * j for j in range(i)] for i in range(b)]", SMALL),
+    ("[square for square in range(3)], square(a), [abs for abs in (a, b)], abs(b)", SMALL),
+    ("[k for j in range(a) for k in range(k if j else 2)]", SMALL),
+    ("[j for j in range(a) for k in range(k)]", SMALL),
+    ("[(c := k + a) for k in range(b)], c", SMALL),
+    ("sum(k * k for k in range(a)), sum(PRIMES), sum(range(b)), sum(k > 2 for k in PRIMES)", SMALL),
+    ("math.prod(k + a for k in range(40)), math.prod(()), sum(k / b for k in range(a))", SMALL),
+    ("any(12 // k == b for k in range(a, -1, -1)), all(a % p for p in PRIMES), all(())", SMALL),
+    ("max((k % 5, -k) for k in range(a)), min(x * b for x in PRIMES), max([1, 1.0, True])", SMALL),
+    ("list(a), list(enumerate(a, b)), list(x + i for i, x in enumerate(a))", TUPLES),
     ("1 if a < 2 else a + f(a - 1, b)", SMALL),
 ]
 

@@ -351,3 +351,19 @@ def test_the_report_says_what_ran_where_and_why(offlane, write):
     assert "host" in refused
     assert "line 4" in refused
     assert "native" in offloaded
+
+
+def test_recursion_through_a_generator_counts_its_frames(agree, write):
+    program = """
+def depth(n):
+    return 1 if n == 0 else sum(depth(n - 1) for _ in range(1)) + 1
+
+for n in (5, 100, 300, 490, 510, 900):
+    try:
+        print(depth(n))
+    except RecursionError:
+        print("too deep")
+"""
+    run = agree(write(program))
+    assert "too deep" in run.stdout
+    assert any(region["device_calls"] for region in run.stats["regions"])
