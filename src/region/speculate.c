@@ -126,6 +126,8 @@ const OlRange *ol_speculate_carried(OlArena *arena, const OlHints *hints, OlSite
         expected = (OlForm){ol_range_form(previous).limbs, ol_range_is_signed(exact)};
     else if (!observed.seen && !previous && !ol_range_fits(exact, OL_SIGNED_WORD))
         expected = ol_range_form(exact);
+    if (!observed.seen && ol_range_is_big(exact))
+        expected = ol_range_form(exact);
 
     OlForm form = ol_range_fits(exact, OL_SIGNED_WORD) ? OL_SIGNED_WORD : ol_range_form(exact);
     if (!ol_range_fits(exact, expected))
