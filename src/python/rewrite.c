@@ -14,6 +14,7 @@ typedef struct {
     PyObject *made;    /* a list that owns the new objects */
     PyObject *model;   /* the node whose position they take */
     OlGuardSiteVec sites;
+    uint32_t site; /* the one in hand */
 } Rewriter;
 
 static void require(Rewriter *rewriter, bool success)
@@ -61,11 +62,10 @@ static PyObject *make(Rewriter *rewriter, const char *class, const char *format,
     return node;
 }
 
-/* For the newest site. */
 static PyObject *guard(Rewriter *rewriter)
 {
     return make(rewriter, "Constant", "(N)",
-                PyBytes_FromFormat("%s%u", placeholder_prefix, rewriter->sites.count - 1));
+                PyBytes_FromFormat("%s%u", placeholder_prefix, rewriter->site));
 }
 
 const OlGuardSite *ol_placeholder_site(const OlGuardSiteVec *sites, PyObject *constant)
@@ -174,12 +174,7 @@ static void consider(Rewriter *rewriter, const OlNode *node, const OlNode *scope
     OlObstacle obstacle = ol_survey_obstacle(node, function, rewriter->module);
     if (obstacle.reason && rewriter->guarding == OL_GUARD_LIKELY)
         return;
-    uint32_t index =
-        OL_PUSH(rewriter->arena, rewriter->sites, (OlGuardSite){node, function, obstacle, false});
-    if (ol_node_is_loop(node))
-        guard_loop(rewriter, node, &rewriter->sites.items[index]);
-    else
-        guard_function(rewriter, node);
+    OL_PUSH(rewriter->arena, rewriter->sites, (OlGuardSite){node, function, obstacle, false});
 }
 
 static void walk(Rewriter *rewriter, const OlNode *node, const OlNode *scope)
@@ -190,6 +185,13 @@ static void walk(Rewriter *rewriter, const OlNode *node, const OlNode *scope)
         walk(rewriter, child, ol_node_is_scope(node) ? node : scope);
 }
 
+OlGuardSiteVec ol_find_sites(OlArena *arena, const OlNode *module, OlGuarding guarding)
+{
+    Rewriter rewriter = {.arena = arena, .module = module, .guarding = guarding};
+    walk(&rewriter, module, NULL);
+    return rewriter.sites;
+}
+
 static void release(void *object)
 {
     Py_XDECREF((PyObject *)object);
@@ -197,12 +199,18 @@ static void release(void *object)
 
 OlGuardSiteVec ol_rewrite(OlArena *arena, const OlNode *module, OlGuarding guarding)
 {
-    Rewriter rewriter = {
-        .arena = arena, .module = module, .guarding = guarding, .made = PyList_New(0)};
+    Rewriter rewriter = {.arena = arena, .sites = ol_find_sites(arena, module, guarding)};
+    rewriter.made = PyList_New(0);
     ol_arena_defer(arena, release, rewriter.made);
     require(&rewriter, rewriter.made);
     rewriter.classes = own(&rewriter, PyImport_ImportModule("_ast"));
-    walk(&rewriter, module, NULL);
+    for (; rewriter.site < rewriter.sites.count; rewriter.site++) {
+        OlGuardSite *site = &rewriter.sites.items[rewriter.site];
+        if (ol_node_is_loop(site->node))
+            guard_loop(&rewriter, site->node, site);
+        else
+            guard_function(&rewriter, site->node);
+    }
     require(&rewriter, PyList_SetSlice(rewriter.made, 0, PY_SSIZE_T_MAX, NULL) == 0);
     return rewriter.sites;
 }

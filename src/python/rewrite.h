@@ -32,6 +32,8 @@ typedef struct {
 
 typedef OL_VEC(OlGuardSite) OlGuardSiteVec;
 
+/* A stage in the arena: where the guards would go. */
+OlGuardSiteVec ol_find_sites(OlArena *arena, const OlNode *module, OlGuarding guarding);
 /* A stage in the arena, which changes the nodes' originals. Each G is a placeholder. */
 OlGuardSiteVec ol_rewrite(OlArena *arena, const OlNode *module, OlGuarding guarding);
 /* The site that a constant stands for, or NULL. */

@@ -130,7 +130,7 @@ static void load(OlArena *arena, void *context)
                                     ?: compile_quietly(sources, source->text, loading->file, 0));
     source->definitions = own(source, PyDict_New());
     source->varying = own(source, PySet_New(NULL));
-    const OlNode *module = ol_syntax_copy(arena, loading->tree, source->kept);
+    const OlNode *module = source->module = ol_syntax_copy(arena, loading->tree, source->kept);
     index_nodes(source, module, true);
     if (source->guarding != OL_GUARD_NOTHING)
         source->sites = ol_rewrite(arena, module, source->guarding);
@@ -147,20 +147,19 @@ static OlSource *newest(const OlSources *sources, PyObject *file, OlGuarding gua
     return source && source->guarding >= guarding ? source : NULL;
 }
 
-OlSource *ol_source_load(OlSources *sources, PyObject *file, PyObject *text, PyObject *plain,
-                         OlGuarding guarding)
+/* The tree and the plain code are made here if they are NULL. */
+static OlSource *new_source(OlSources *sources, PyObject *file, PyObject *text, PyObject *tree,
+                            PyObject *plain, OlGuarding guarding)
 {
-    OlSource *source = newest(sources, file, guarding);
-    if (source && PyObject_RichCompareBool(source->text, text, Py_EQ) == 1)
-        return source;
-    source = calloc(1, sizeof *source);
+    OlSource *source = calloc(1, sizeof *source);
     if (!source)
         return NULL;
     /* A collection could run the program's finalizers while its warnings are off. */
     bool collecting = PyGC_Disable();
     *source = (OlSource){.kept = PyList_New(0), .text = text, .guarding = guarding, .plain = plain};
     Loading loading = {sources, source, file, NULL};
-    loading.tree = source->kept ? compile_quietly(sources, text, file, PyCF_ONLY_AST) : NULL;
+    if (source->kept)
+        loading.tree = Py_XNewRef(tree) ?: compile_quietly(sources, text, file, PyCF_ONLY_AST);
     OlError error;
     if (!loading.tree || !ol_arena_run(&source->arena, load, &loading, &error)) {
         ol_dismiss_error();
@@ -173,6 +172,20 @@ OlSource *ol_source_load(OlSources *sources, PyObject *file, PyObject *text, PyO
     if (collecting)
         PyGC_Enable();
     return source;
+}
+
+OlSource *ol_source_load(OlSources *sources, PyObject *file, PyObject *text, PyObject *plain,
+                         OlGuarding guarding)
+{
+    OlSource *source = newest(sources, file, guarding);
+    if (source && PyObject_RichCompareBool(source->text, text, Py_EQ) == 1)
+        return source;
+    return new_source(sources, file, text, NULL, plain, guarding);
+}
+
+OlSource *ol_source_adopt(OlSources *sources, PyObject *text, PyObject *tree, PyCodeObject *plain)
+{
+    return new_source(sources, plain->co_filename, text, tree, (PyObject *)plain, OL_GUARD_NOTHING);
 }
 
 bool ol_sources_add_twins(OlSources *sources, PyObject *guarded, PyObject *plain)

@@ -9,6 +9,7 @@ typedef struct {
     OlArena arena;
     PyObject *kept; /* a list that owns the objects here and in the nodes */
     PyObject *text;
+    const OlNode *module;
     OlGuarding guarding;
     PyObject *plain;   /* the module's code, as Python compiles it */
     PyObject *marked;  /* the same with placeholders for guards; NULL if there are no sites */
@@ -34,6 +35,8 @@ PyObject *ol_source_read(PyObject *file);
  * NULL, with no exception, if that fails. */
 OlSource *ol_source_load(OlSources *sources, PyObject *file, PyObject *text, PyObject *plain,
                          OlGuarding guarding);
+/* The same, with no guards, for a text whose tree and code are at hand. */
+OlSource *ol_source_adopt(OlSources *sources, PyObject *text, PyObject *tree, PyCodeObject *plain);
 
 /* Code without its guards; borrowed. */
 PyCodeObject *ol_sources_plain(const OlSources *sources, PyCodeObject *code);

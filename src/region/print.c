@@ -131,8 +131,8 @@ static void print_step(FILE *out, const OlRegion *region, const OlRegionFunction
         fprintf(out, " site %u", step->site);
 }
 
-static void print_block(FILE *out, const OlRegion *region, const OlRegionFunction *function,
-                        uint32_t index, const char *line_end)
+void ol_region_print_block(FILE *out, const OlRegion *region, const OlRegionFunction *function,
+                           uint32_t index, const char *line_end)
 {
     const OlBlock *block = &function->blocks.items[index];
     fprintf(out, "b%u%s", index, block->parameters.count ? "(" : "");
@@ -157,7 +157,7 @@ static void print_function(FILE *out, const OlRegion *region, uint32_t index)
     }
     fputc('\n', out);
     for (uint32_t block = 0; block < function->blocks.count; block++)
-        print_block(out, region, function, block, "\n");
+        ol_region_print_block(out, region, function, block, "\n");
 }
 
 void ol_region_print(FILE *out, const OlRegion *region)
@@ -194,7 +194,7 @@ static void print_dot_function(FILE *out, const OlRegion *region, uint32_t index
     fputs("\";\n", out);
     for (uint32_t block = 0; block < function->blocks.count; block++) {
         fprintf(out, "    f%u_b%u [label=\"", index, block);
-        print_block(out, region, function, block, "\\l");
+        ol_region_print_block(out, region, function, block, "\\l");
         fputs("\"];\n", out);
         const OlStep *end = ol_block_end(&function->blocks.items[block]);
         for (uint32_t i = 0; i < ol_step_target_count(end); i++)

@@ -29,6 +29,8 @@ extern const char *const ol_step_names[OL_STEP_COUNT];
 const char *ol_step_name(const OlStep *step);
 
 void ol_region_print(FILE *out, const OlRegion *region);
+void ol_region_print_block(FILE *out, const OlRegion *region, const OlRegionFunction *function,
+                           uint32_t index, const char *line_end);
 void ol_region_print_dot(FILE *out, const OlRegion *region);
 /* These two are stages: they unwind the arena with the first fault. Parsing does not verify. */
 OlRegion *ol_region_parse(OlArena *arena, const char *text, size_t length);
