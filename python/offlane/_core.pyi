@@ -23,6 +23,7 @@ def close() -> None: ...
 def configure(
     device: int,
     lane_bits: int,
+    check: int,
     eager: bool,
     report: bool,
     stats_path: bytes,

@@ -18,7 +18,14 @@ def renew_main(script: str | None) -> None:
 
 
 def main(
-    device: str, lane_bits: str, eager: str, report: str, stats: str, kind: str, *words: str
+    device: str,
+    lane_bits: str,
+    check: str,
+    eager: str,
+    report: str,
+    stats: str,
+    kind: str,
+    *words: str,
 ) -> None:
     """The words are the script or module, and its arguments."""
     here = os.getcwd() if kind == "-m" or not words[0].startswith("/") else ""
@@ -36,6 +43,7 @@ def main(
     _core.configure(
         int(device),
         int(lane_bits),
+        int(check),
         bool(eager),
         bool(report),
         os.fsencode(stats and os.path.join(os.getcwd(), stats)),

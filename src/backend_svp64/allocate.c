@@ -253,6 +253,14 @@ static void keep_to_limit(OlAllocator *a)
     ol_moves_flush(&a->moves, a->block, 0);
 }
 
+/* A probe takes its words from where they are, so that it adds nothing to the hot path. */
+static void locate_probed(OlAllocator *a, OlMachineStep *step)
+{
+    for (OlMachineOperand *o = step->operands; o < step->operands + step->operand_count; o++)
+        if (!a->machine->words.items[*o->reads].constant)
+            o->value = (int32_t)ol_word_location(a, *o->reads);
+}
+
 static void allocate_block(OlAllocator *a, uint32_t at, Exit *exits, bool limited)
 {
     OlMachine *machine = a->machine;
@@ -270,6 +278,8 @@ static void allocate_block(OlAllocator *a, uint32_t at, Exit *exits, bool limite
             ol_allocate_operands(a, step);
         else if (step->kind == OL_MACHINE_RETURN)
             send(a, step->operands, ol_first_incoming_slot(machine));
+        else if (step->kind == OL_MACHINE_FUEL)
+            locate_probed(a, step);
         step->transfers_end = a->block->transfers.count;
     }
     OL_EACH(next, machine->graph->nodes[at].successors) {

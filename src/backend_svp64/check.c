@@ -148,6 +148,13 @@ static void run_stream(Checker *c, const OlMachineStep *step)
     c->length = 0;
 }
 
+static void expect_probed(const Checker *c, const OlMachineStep *step)
+{
+    for (const OlMachineOperand *o = step->operands; o < step->operands + step->operand_count; o++)
+        if (!c->machine->words.items[*o->reads].constant)
+            expect(c, o->value, *o->reads);
+}
+
 static uint32_t next_location(const Checker *c, OlConvention *convention, OlWord word)
 {
     return ol_convention_next(convention, c->machine->words.items[word].floating);
@@ -222,6 +229,8 @@ static void check_block(Checker *c)
             run_op(c, step);
         else if (step->kind == OL_MACHINE_STREAM)
             run_stream(c, step);
+        else if (step->kind == OL_MACHINE_FUEL)
+            expect_probed(c, step);
         else if (step->kind == OL_MACHINE_CALL)
             run_call(c, step);
         else if (step->kind == OL_MACHINE_RETURN)

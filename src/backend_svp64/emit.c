@@ -22,8 +22,9 @@ typedef struct {
 
 typedef struct {
     uint32_t label;
-    uint32_t code;   /* of a decline */
-    uint32_t resume; /* the label that a poll goes back to, or OL_NONE for a decline */
+    uint32_t code;             /* of a decline */
+    uint32_t resume;           /* the label that a poll goes back to, or OL_NONE for a decline */
+    const OlMachineStep *fuel; /* of a poll */
 } Stub;
 
 typedef OL_VEC(Fixup) FixupVec;
@@ -184,31 +185,19 @@ static void put_guard(Emitter *e, const OlMachineStep *step)
     uint32_t *index = &e->declines[step->immediate % BUCKETS];
     Stub known = *index < e->stubs.count ? e->stubs.items[*index] : (Stub){0};
     if (known.resume != OL_NONE || known.code != step->immediate)
-        *index = OL_PUSH(e->arena, e->stubs, (Stub){new_label(e), step->immediate, OL_NONE});
+        *index = OL_PUSH(e->arena, e->stubs, (Stub){new_label(e), step->immediate, OL_NONE, NULL});
     put_branch(e, step->test, e->stubs.items[*index].label);
 }
 
-static void put_fuel(Emitter *e, int32_t units)
+static void put_fuel(Emitter *e, const OlMachineStep *step)
 {
+    int32_t units = (int32_t)step->immediate;
     if (units)
         PUT(e, ADDI, OL_REG_FUEL, OL_REG_FUEL, -units);
     PUT(e, CMPI, 0, 1, OL_REG_FUEL, 0);
     uint32_t label = new_label(e);
     put_branch(e, (OlBitTest){OL_BIT_LT, true}, label);
-    OL_PUSH(e->arena, e->stubs, (Stub){.label = label, .resume = new_label(e)});
-}
-
-static void put_stubs(Emitter *e)
-{
-    OL_EACH(stub, e->stubs) {
-        e->labels.items[stub->label] = e->image->code.count;
-        if (stub->resume == OL_NONE) {
-            put_decline(e, stub->code);
-        } else {
-            put_system_call(e, OL_SC_POLL);
-            put_jump(e, stub->resume);
-        }
-    }
+    OL_PUSH(e->arena, e->stubs, (Stub){.label = label, .resume = new_label(e), .fuel = step});
 }
 
 /* Transfers */
@@ -277,6 +266,41 @@ static void put_transfer(Emitter *e, const OlTransfer *transfer)
             insn.vectors = transfer->kind == OL_TRANSFER_SPLAT ? 1 : 1 | 2 | 4;
         insn.mode.reduce = insn.mode.reverse = transfer->reverse;
         put(e, &insn);
+    }
+}
+
+/* Stubs */
+
+static void put_probed(Emitter *e, const OlMachineOperand *operand, int32_t offset)
+{
+    const OlWordInfo *word = &e->machine->words.items[*operand->reads];
+    uint32_t location = operand->value;
+    if (word->constant && ol_fits_immediate((int64_t)word->bits))
+        put_number(e, OL_REG_SCRATCH, (int16_t)word->bits);
+    else if (word->constant)
+        put_access(e, false, OL_REG_SCRATCH, 1, OL_REG_CONSTANTS,
+                   pool_constants(e, &word->bits, 1));
+    else if (location >= OL_FIRST_SLOT)
+        put_access(e, false, OL_REG_SCRATCH, 1, OL_REG_STACK, slot_offset(e, location));
+    bool loaded = word->constant || location >= OL_FIRST_SLOT;
+    /* A load from far away may have used the register that holds the base. */
+    if (loaded || offset == 0)
+        PUT(e, ADDIS, OL_REG_SERVICE, OL_REG_PORTS, (OL_PROBE_BASE - OL_PORTS_BASE) >> 16);
+    put_access(e, true, loaded ? OL_REG_SCRATCH : location, 1, OL_REG_SERVICE, offset);
+}
+
+static void put_stubs(Emitter *e)
+{
+    OL_EACH(stub, e->stubs) {
+        e->labels.items[stub->label] = e->image->code.count;
+        if (stub->resume == OL_NONE) {
+            put_decline(e, stub->code);
+        } else {
+            for (int k = 0; k < stub->fuel->operand_count; k++)
+                put_probed(e, &stub->fuel->operands[k], k * WORD_BYTES);
+            put_system_call(e, OL_SC_POLL);
+            put_jump(e, stub->resume);
+        }
     }
 }
 
@@ -388,7 +412,7 @@ static void put_block(Emitter *e, uint32_t at, const uint32_t *destinations, uin
             put_guard(e, step);
             break;
         case OL_MACHINE_FUEL:
-            put_fuel(e, step->immediate);
+            put_fuel(e, step);
             break;
         case OL_MACHINE_SERVICE:
             put_sum(e, OL_REG_SERVICE, OL_REG_STACK, step->immediate);

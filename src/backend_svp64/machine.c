@@ -68,21 +68,21 @@ OlRegisterSet ol_operand_choices(const OlMachineStep *step, int operand)
     return step->operands[operand].count > 1 ? even : ol_set_range(0, EXTRA2_SCALARS);
 }
 
+static bool needs_prefix(uint32_t location)
+{
+    return location >= PLAIN_REGISTERS && location < OL_FIRST_FPR;
+}
+
 unsigned ol_step_length(const OlMachineStep *step)
 {
-    if (!ol_step_has_op(step))
+    if (!ol_step_has_op(step) && step->kind != OL_MACHINE_FUEL)
         return 0;
     if (step->length > 1)
         return step->length;
     for (int k = 0; k < step->operand_count; k++)
-        if (step->operands[k].count && step->operands[k].value >= PLAIN_REGISTERS)
+        if (step->operands[k].count && needs_prefix(step->operands[k].value))
             return OL_ANY_LENGTH;
     return 0;
-}
-
-static bool needs_prefix(uint32_t location)
-{
-    return location >= PLAIN_REGISTERS && location < OL_FIRST_FPR;
 }
 
 unsigned ol_transfer_length(const OlTransfer *transfer)

@@ -42,8 +42,10 @@ typedef enum {
     OL_MACHINE_MUL_SUB,
     /* The loop of the stream kind in immediate. Its operands come with their registers. */
     OL_MACHINE_STREAM,
-    OL_MACHINE_GUARD,   /* declines with immediate if its test holds */
-    OL_MACHINE_FUEL,    /* spends immediate, and polls if the fuel is then below zero */
+    OL_MACHINE_GUARD, /* declines with immediate if its test holds */
+    /* Spends immediate, and polls if the fuel is then below zero. Each operand is one word to store
+     * first, for a probe. Its value is the location where it happens to be. */
+    OL_MACHINE_FUEL,
     OL_MACHINE_SERVICE, /* of the request at immediate from the stack pointer */
     /* The first operand of the next three reads any number of words. A call's second writes. */
     OL_MACHINE_CALL, /* of function immediate */

@@ -353,6 +353,15 @@ static void select_fuel(OlSelector *s, const OlLaneInstruction *in)
     s->compared.a = OL_NONE;
 }
 
+static void select_probe(OlSelector *s, const OlLaneInstruction *in)
+{
+    OlMachineOperand all = ol_all_inputs(s, in), words[OL_LANE_PROBE_BYTES / sizeof(uint64_t)];
+    for (uint32_t i = 0; i < all.count; i++)
+        words[i] = ol_reading(all.reads + i, 1);
+    ol_add_step(s, OL_MACHINE_FUEL, words, all.count)->immediate = in->immediate;
+    s->compared.a = OL_NONE;
+}
+
 static void select_call(OlSelector *s, const OlLaneInstruction *in)
 {
     ol_release_carry(s);
@@ -465,6 +474,9 @@ static void select_instruction(OlSelector *s, const OlLaneInstruction *in)
     case OL_LANE_SERVICE:
         ol_add_step(s, OL_MACHINE_SERVICE, NULL, 0)->immediate =
             frame_area_offset(s) + in->immediate;
+        break;
+    case OL_LANE_PROBE:
+        select_probe(s, in);
         break;
     case OL_LANE_FUEL:
         select_fuel(s, in);

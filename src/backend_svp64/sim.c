@@ -113,6 +113,7 @@ OlStop ol_sim_serve(OlRun *run, uint64_t number, uint64_t argument, uint64_t *fu
     case OL_SC_DECLINE:
         return (OlStop){OL_STOP_DECLINED, argument};
     case OL_SC_POLL: {
+        run->fuel = (int64_t)*fuel;
         int64_t more = run->poll ? run->poll(run->context) : 0;
         if (more <= 0)
             return (OlStop){.kind = OL_STOP_OUT_OF_FUEL};

@@ -15,6 +15,7 @@ static const char help[] =
     "options:\n"
     "  --device NAME  native (the default), sim, lanes, checked or host\n"
     "  --lane-bits N  the word width of --device lanes: 8, 16, 32 or 64 (the default)\n"
+    "  --check HOW    compare with the reference: sample (the default), all or off\n"
     "  --eager        offload all that can be at first use, hot or not: for testing\n"
     "  --report       at exit, print what ran where, and why, on stderr\n"
     "  --stats FILE   at exit, write statistics to FILE as JSON\n\n"
@@ -31,11 +32,13 @@ typedef struct {
 static int run_python(const Request *request, char **arguments)
 {
     const char device[] = {'0' + request->options.device, '\0'};
+    const char check[] = {'0' + request->options.check, '\0'};
     char lane_bits[12];
     snprintf(lane_bits, sizeof lane_bits, "%u", request->options.lane_bits);
     const char *settings[] = {"run",
                               device,
                               lane_bits,
+                              check,
                               request->options.eager ? "eager" : "",
                               request->report ? "report" : "",
                               request->stats ?: "",
@@ -63,12 +66,13 @@ static int call_main(OlRuntime *runtime, const OlBytecodeCall *call, const char 
     return 0;
 }
 
-static int run_call(const Request *request, const OlBytecodeCall *call, const char *path)
+static int run_call(const Request *request, const OlBytecodeCall *call, char **arguments)
 {
     OlRuntime *runtime = ol_runtime_new(request->options);
     if (!runtime)
         return ol_complain("out of memory");
-    int status = call_main(runtime, call, path);
+    int status = call_main(runtime, call, arguments[0]);
+    ol_runtime_write_mismatches(runtime, stderr, (const char *const *)arguments);
     if (ol_runtime_fault(runtime))
         ol_complain("running on the host alone: %s", ol_runtime_fault(runtime));
     if (request->report)
@@ -87,7 +91,7 @@ static int run_bytecode(const Request *request, char **arguments)
 {
     OlBytecodeCall call;
     int status = ol_bytecode_call_open(&call, arguments[0], "main", arguments + 1, NULL)
-                     ? run_call(request, &call, arguments[0])
+                     ? run_call(request, &call, arguments)
                      : OL_EXIT_FAILURE;
     ol_bytecode_call_close(&call);
     return status;
@@ -122,6 +126,9 @@ static bool choose(OlOptions *options, int option)
     if (option == 'd') {
         choice = ol_choose("run", "device", optarg, ol_device_names, OL_DEVICE_COUNT);
         options->device = choice;
+    } else if (option == 'c') {
+        choice = ol_choose("run", "check", optarg, ol_check_names, OL_CHECK_COUNT);
+        options->check = choice;
     } else {
         choice = ol_choose("run", "word width", optarg, widths, OL_COUNT(widths));
         options->lane_bits = 4U << (choice + 1);
@@ -136,6 +143,7 @@ int ol_command_run(int argc, char **argv)
                                             {"report", no_argument, NULL, 'r'},
                                             {"stats", required_argument, NULL, 's'},
                                             {"lane-bits", required_argument, NULL, 'l'},
+                                            {"check", required_argument, NULL, 'c'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     Request request = {0};
@@ -143,6 +151,7 @@ int ol_command_run(int argc, char **argv)
     /* As in python3, all that follows the program or the module is its own. */
     while (!request.module && (option = getopt_long(argc, argv, "+:hm:", options, NULL)) != -1) {
         switch (option) {
+        case 'c':
         case 'd':
         case 'l':
             if (!choose(&request.options, option))

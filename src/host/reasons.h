@@ -42,6 +42,7 @@
     X(TOO_LARGE, "too-large", "code, a tuple or a list past a size limit")                     \
     X(VERSIONS, "versions", "every version allowed has been compiled")                         \
     X(DOES_NOT_PAY, "does-not-pay", "calls or hand-backs or copying cost more than they gain") \
+    X(MISMATCH, "mismatch", "the device disagreed with the reference")                         \
     X(COMPILER, "compiler", "the compiler or the device failed")
 
 typedef enum {

@@ -393,6 +393,14 @@ void ol_lane_fuel(OlLaneBuilder *b, uint32_t units)
     add_effect(b, (OlLaneInstruction){.op = OL_LANE_FUEL, .immediate = units});
 }
 
+void ol_lane_probe(OlLaneBuilder *b, uint32_t units, OlLane *values, uint32_t count)
+{
+    add_effect(b, (OlLaneInstruction){.op = OL_LANE_PROBE,
+                                      .immediate = units,
+                                      .operands = OL_COPY(b->arena, values, count),
+                                      .operand_count = count});
+}
+
 void ol_lane_fuel_by(OlLaneBuilder *b, OlLane units)
 {
     add_effect(b, (OlLaneInstruction){.op = OL_LANE_FUEL, OPERANDS(units)});

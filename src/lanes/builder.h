@@ -169,6 +169,7 @@ void ol_lane_service(OlLaneBuilder *b, OlLanePlace request);
 void ol_lane_fuel(OlLaneBuilder *b, uint32_t units);
 /* The index is below 2^62. */
 void ol_lane_fuel_by(OlLaneBuilder *b, OlLane units);
+void ol_lane_probe(OlLaneBuilder *b, uint32_t units, OlLane *values, uint32_t count);
 /* Stores as many results as the callee declares. */
 void ol_lane_call(OlLaneBuilder *b, uint32_t callee, const OlLane *arguments, uint32_t count,
                   OlLane *results);

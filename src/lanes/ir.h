@@ -9,6 +9,7 @@
  * OL_LANE_MAX_DEMAND words, so that any one of them fits a register file. Calls, jumps and returns
  * are exempt from the total. At narrower words the limits hold for the same number of bits. */
 enum { OL_LANE_MAX_LENGTH = 40, OL_LANE_MAX_DEMAND = 106 };
+enum { OL_LANE_PROBE_BYTES = 512 };                  /* for all the operands of a PROBE */
 enum { OL_LANE_MAX_WORDS = OL_LANE_MAX_LENGTH * 8 }; /* in a vector at any width */
 
 typedef enum {
@@ -158,6 +159,8 @@ typedef enum {
     X(SERVICE, "service", WRITES)       /* the host answers the request at frame byte immediate */ \
     /* Spends immediate (below 2^15) units and an optional index's, and polls if they run out. */  \
     X(FUEL, "fuel", WRITES)                                                                        \
+    /* FUEL of immediate alone. Just before a poll, it packs its operands at OL_PROBE_BASE. */     \
+    X(PROBE, "probe", WRITES)                                                                      \
     X(STREAM, "stream", WRITES) /* of the kind in immediate: see stream.h */                       \
     X(CALL, "call", WRITES)     /* of function immediate; arguments may be any number of words */  \
     X(JUMP, "jump", ENDS)       /* operands go to the parameters of targets[0] */                  \
@@ -244,8 +247,8 @@ static inline bool ol_lane_stores(OlLaneOp op)
 /* Whether immediate is a plain number: not unused, an offset or a function. */
 static inline bool ol_lane_has_number(OlLaneOp op)
 {
-    return op == OL_LANE_SLICE || op == OL_LANE_FUEL || op == OL_LANE_DECLINE ||
-           ol_lane_ops[op].effect == OL_LANE_HALTS;
+    return op == OL_LANE_SLICE || op == OL_LANE_FUEL || op == OL_LANE_PROBE ||
+           op == OL_LANE_DECLINE || ol_lane_ops[op].effect == OL_LANE_HALTS;
 }
 
 static inline bool ol_lane_is_row(OlLaneOp op)

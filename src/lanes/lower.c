@@ -355,6 +355,30 @@ static void lower_port(const OlLowering *l, const OlStep *step)
         ol_store_slot(l, &step->operands[0], port->slot, place);
 }
 
+static OlLane probed(const OlLowering *l, const OlOperand *operand)
+{
+    OlSlot slot = ol_lowering_slot(l, operand->value);
+    OlNumber x = l->values[operand->value].number;
+    if (!slot.range || ol_slot_is_counted(slot))
+        return x.words;
+    return ol_number_words(l->b, x, 0, ol_words_for(l->b, 64 * ol_slot_form(slot).limbs));
+}
+
+static void lower_fuel(const OlLowering *l, const OlStep *step)
+{
+    int64_t left = step->index;
+    if (step->probe) {
+        OlLane *shown = OL_NEW(l->b->arena, OlLane, 1 + step->operand_count);
+        shown[0] = ol_lane_index(l->b, step->probe);
+        for (uint32_t i = 0; i < step->operand_count; i++)
+            shown[1 + i] = probed(l, &step->operands[i]);
+        ol_lane_probe(l->b, OL_MIN(left, MOST_FUEL), shown, 1 + step->operand_count);
+        left -= MOST_FUEL;
+    }
+    for (; left > 0; left -= MOST_FUEL)
+        ol_lane_fuel(l->b, OL_MIN(left, MOST_FUEL));
+}
+
 /* A step's operands, as the parameters of a block of a function take them. */
 static OlLane *arguments(const OlLowering *l, const OlStep *step, const OlRegionFunction *function,
                          uint32_t block)
@@ -422,9 +446,7 @@ static void lower_step(const OlLowering *l, const OlBlock *block, const OlStep *
     case OL_STEP_REQUIRE:
         return ol_lane_require(b, condition(l, step), ol_decline_code(step->site, step->reason));
     case OL_STEP_FUEL:
-        for (int64_t left = step->index; left > 0; left -= MOST_FUEL)
-            ol_lane_fuel(b, OL_MIN(left, MOST_FUEL));
-        return;
+        return lower_fuel(l, step);
     case OL_STEP_JUMP:
         return ol_lane_jump(b, step->targets[0], arguments(l, step, l->function, step->targets[0]),
                             step->operand_count);

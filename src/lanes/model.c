@@ -184,13 +184,28 @@ static bool request_service(Model *model, uint32_t offset)
     return true;
 }
 
+static void show_probe(Model *model, const OlLaneInstruction *probe)
+{
+    uint8_t *at = model->run->memory->bytes + OL_PROBE_BASE;
+    for (uint32_t k = 0; k < probe->operand_count; k++) {
+        OlLaneDatum value = datum(model->top, probe->operands[k]);
+        for (uint32_t i = 0; i < value.type.length; i++)
+            at = mempcpy(at, &value.words[i],
+                         ol_lane_bits(value.type, model->program->word_bits) / 8);
+    }
+}
+
 static bool spend_fuel(Model *model, const OlLaneInstruction *fuel)
 {
     OlRun *run = model->run;
-    uint64_t more_units = fuel->operand_count ? scalar(model->top, fuel->operands[0]) : 0;
+    bool probes = fuel->op == OL_LANE_PROBE;
+    uint64_t more_units =
+        fuel->operand_count && !probes ? scalar(model->top, fuel->operands[0]) : 0;
     run->fuel = (int64_t)(run->fuel - more_units - fuel->immediate);
     if (run->fuel >= 0)
         return true;
+    if (probes)
+        show_probe(model, fuel);
     int64_t more = run->poll ? run->poll(run->context) : 0;
     if (more <= 0)
         return stop(model, OL_STOP_OUT_OF_FUEL, 0);
@@ -236,6 +251,7 @@ static bool execute(Model *model, const OlLaneInstruction *instruction)
     case OL_LANE_SERVICE:
         return request_service(model, instruction->immediate);
     case OL_LANE_FUEL:
+    case OL_LANE_PROBE:
         return spend_fuel(model, instruction);
     case OL_LANE_CALL:
         send(model, instruction);

@@ -246,6 +246,18 @@ static void check_access(const Verifier *v, const OlLaneInstruction *access)
             "the access leaves its area");
 }
 
+static void check_probe(const Verifier *v, const OlLaneInstruction *probe)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < probe->operand_count; i++) {
+        OlLaneType type = type_of(v, probe->operands[i]);
+        REQUIRE(v, type.kind != OL_LANE_CARRY, "operand %u has the wrong type", i + 1);
+        bytes += ol_lane_bytes(type, v->program->word_bits);
+    }
+    REQUIRE(v, probe->result_count == 0, "expected 0 results");
+    REQUIRE(v, bytes <= OL_LANE_PROBE_BYTES, "a probe shows at most %d bytes", OL_LANE_PROBE_BYTES);
+}
+
 static void check_constant(const Verifier *v, const OlLaneInstruction *constant)
 {
     OlLaneType type = type_of(v, constant->result);
@@ -278,6 +290,9 @@ static void check_details(const Verifier *v, const OlLaneInstruction *instructio
                     words_per_limb(v),
                 "an index has only 64 bits");
         break;
+    case OL_LANE_PROBE:
+        check_probe(v, instruction);
+        /* fall through */
     case OL_LANE_FUEL:
         REQUIRE(v, instruction->immediate < 1 << 15, "too much fuel at once");
         break;

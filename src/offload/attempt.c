@@ -5,6 +5,7 @@
 #include "offload/attempt.h"
 
 #include "lanes/service.h"
+#include "offload/mismatch.h"
 #include "support/clock.h"
 
 #include <stdlib.h>
@@ -23,50 +24,44 @@ enum {
     ITEMS_PER_POLL = 10000,
 };
 
-typedef struct {
-    OlRecord *record;
-    const OlVersion *version;
-    uint32_t parameter_count;
-    OlCall *call;
-    OlTransfer transfer;
-    uint64_t *budget; /* the port, if the run can be paused */
-    uint64_t passed;  /* checkpoints, as of when the budget was taken away */
-    uint64_t polls, waiting_polls;
-    bool pausing, replaying;
-    int64_t since;
-    OlReason abandoned;
-} Running;
-
-static int64_t fuel_for(const OlVersion *version)
+static int64_t tank_of(const OlRunning *running)
 {
-    return version->device == OL_DEVICE_NATIVE ? NATIVE_FUEL : INTERPRETED_FUEL;
+    bool native = running->version->device == OL_DEVICE_NATIVE && !running->on_reference;
+    return native ? NATIVE_FUEL : INTERPRETED_FUEL;
 }
 
-static uint64_t *port_of(const Running *running, uint32_t port)
+int64_t ol_running_refuel(OlRunning *running, int64_t fuel)
+{
+    fuel = fuel ?: tank_of(running);
+    running->work += fuel - running->run.fuel;
+    return fuel;
+}
+
+static uint64_t *port_of(const OlRunning *running, uint32_t port)
 {
     return ol_memory_ports(running->transfer.memory) +
            running->version->lowered.region->ports.items[port].offset;
 }
 
-static void start_clock(Running *running)
+static void start_clock(OlRunning *running)
 {
-    if (running->record->runtime->options.timed)
+    if (running->runtime->options.timed && !running->on_reference)
         running->since = ol_nanoseconds();
 }
 
-static void stop_clock(Running *running)
+static void stop_clock(OlRunning *running)
 {
-    if (running->record->runtime->options.timed)
-        running->record->device_time += ol_nanoseconds() - running->since;
+    if (running->since)
+        running->task->record->device_time += ol_nanoseconds() - running->since;
+    running->since = 0;
 }
 
-/* Brings the state and the host's lists up to date: all of them, or none if memory runs out. */
-static bool publish(Running *running)
+bool ol_running_publish(OlRunning *running, OlValue *state)
 {
     enum { USUAL_PARAMETERS = 64 };
     const OlPortGroup *groups = running->version->lowered.state;
-    OlValue *state = running->call->state, usual[USUAL_PARAMETERS];
-    uint32_t count = groups && state ? running->parameter_count : 0, read = 0;
+    OlValue usual[USUAL_PARAMETERS];
+    uint32_t count = groups && state ? running->task->parameter_count : 0, read = 0;
     OlValue *values = count <= USUAL_PARAMETERS ? usual : malloc(count * sizeof *values);
     bool complete = values && ol_transfer_read_lists(&running->transfer);
     for (; complete && read < count; read++) {
@@ -87,13 +82,13 @@ static bool publish(Running *running)
     return complete;
 }
 
-static bool holds_lists(const Running *running)
+static bool holds_lists(const OlRunning *running)
 {
     return running->transfer.given_count || running->version->lowered.budget_port != OL_NONE;
 }
 
 /* No host code may run while the device has copies of its lists, so the run has to end first. */
-static void poll_with_lists(Running *running, bool host_waits)
+static void poll_with_lists(OlRunning *running, bool host_waits)
 {
     running->waiting_polls += host_waits || running->waiting_polls;
     if (running->waiting_polls >= 2 * PATIENT_POLLS)
@@ -107,78 +102,134 @@ static void poll_with_lists(Running *running, bool host_waits)
     }
 }
 
-static int64_t poll_host(void *context)
+static void serve_host(OlRunning *running)
 {
-    Running *running = context;
+    OlCall *call = running->call;
+    stop_clock(running);
+    if (!running->withheld && !ol_running_publish(running, call->state))
+        running->abandoned = OL_REASON_MEMORY;
+    else if (!call->poll(call))
+        running->abandoned = OL_REASON_INTERRUPT;
+    start_clock(running);
+}
+
+static void check_in_passing(OlRunning *running)
+{
+    int64_t slice = ol_sampling_midway(running->runtime, &running->version->sampling);
+    if (!slice)
+        return;
+    stop_clock(running);
+    if (!ol_check_midway(running, slice))
+        running->abandoned = OL_REASON_MISMATCH;
+    start_clock(running);
+}
+
+int64_t ol_running_poll(void *context)
+{
+    OlRunning *running = context;
     OlCall *call = running->call;
     bool host_waits = !running->replaying && call->poll && !(call->idle && call->idle(call));
     running->polls++;
-    if (holds_lists(running) && !running->replaying) {
-        poll_with_lists(running, host_waits);
-    } else if (host_waits) {
-        stop_clock(running);
-        if (!publish(running))
-            running->abandoned = OL_REASON_MEMORY;
-        else if (!call->poll(call))
-            running->abandoned = OL_REASON_INTERRUPT;
-        start_clock(running);
+    if (holds_lists(running)) {
+        if (!running->replaying && !running->withheld)
+            poll_with_lists(running, host_waits);
+    } else {
+        if (call->state && !running->withheld && !running->on_reference)
+            check_in_passing(running);
+        if (host_waits && !running->abandoned)
+            serve_host(running);
     }
-    return running->abandoned ? 0 : fuel_for(running->version);
+    return running->abandoned ? 0 : ol_running_refuel(running, OL_FULL_TANK);
 }
 
 static void serve(void *context, uint8_t *request, size_t room)
 {
-    Running *running = context;
-    OlRuntime *runtime = running->record->runtime;
+    OlRunning *running = context;
+    OlRuntime *runtime = running->runtime;
     int64_t since = runtime->options.timed ? ol_nanoseconds() : 0;
     ol_service_answer(running->transfer.memory, request, room);
     if (runtime->options.timed)
         runtime->service_time += ol_nanoseconds() - since;
 }
 
-static OlReason reason_for(const Running *running, OlStop stop)
+bool ol_running_open(OlRunning *running, const OlTask *task, OlVersion *version,
+                     const OlValue *arguments, OlCall *call)
 {
-    switch (stop.kind) {
-    case OL_STOP_RETURNED:
-        return OL_REASON_NONE;
-    case OL_STOP_DECLINED:
-        return ol_decline_reason(stop.code);
-    case OL_STOP_OUT_OF_FUEL:
-        return running->abandoned;
-    case OL_STOP_STACK:
-        return OL_REASON_RECURSION;
-    default:
-        return OL_REASON_COMPILER;
-    }
+    OlSpareMemory *spare = ol_runtime_take_memory(task->record->runtime);
+    if (!spare)
+        return false;
+    *running = (OlRunning){.run = {.memory = &spare->memory, .service = serve, .context = running},
+                           .runtime = task->record->runtime,
+                           .spare = spare,
+                           .task = task,
+                           .version = version,
+                           .arguments = arguments,
+                           .call = call,
+                           .transfer = {.plan = &version->plan, .memory = &spare->memory}};
+    return true;
 }
 
-static OlAttempt run_device(Running *running, const OlValue *arguments, uint64_t budget)
+void ol_running_close(OlRunning *running)
 {
-    const OlVersion *version = running->version;
-    const OlLowered *lowered = &version->lowered;
-    if (!ol_transfer_in(&running->transfer, &version->signature, arguments))
-        return (OlAttempt){.accepted = running->transfer.out_of_memory, .reason = OL_REASON_MEMORY};
+    ol_transfer_end(&running->transfer);
+    stop_clock(running);
+    if (running->spoilt)
+        ol_runtime_discard_memory(running->spare);
+    else
+        ol_runtime_return_memory(running->runtime, running->spare);
+}
+
+bool ol_running_load(OlRunning *running, uint64_t budget, OlAttempt *attempt)
+{
+    const OlLowered *lowered = &running->version->lowered;
+    if (!running->replaying)
+        start_clock(running);
+    if (!ol_transfer_in(&running->transfer, &running->version->signature, running->arguments)) {
+        *attempt =
+            (OlAttempt){.accepted = running->transfer.out_of_memory, .reason = OL_REASON_MEMORY};
+        return false;
+    }
     uint32_t reserved = lowered->nesting + HOST_DEPTH_MARGIN;
-    if (running->call->depth_left < reserved)
-        return (OlAttempt){.accepted = true, .reason = OL_REASON_RECURSION};
+    if (running->call->depth_left < reserved) {
+        *attempt = (OlAttempt){.accepted = true, .reason = OL_REASON_RECURSION};
+        return false;
+    }
     if (lowered->depth_port != OL_NONE)
         *port_of(running, lowered->depth_port) = running->call->depth_left - reserved;
     if (lowered->budget_port != OL_NONE) {
         *port_of(running, lowered->budget_port) = budget;
         running->budget = running->call->state ? port_of(running, lowered->budget_port) : NULL;
     }
-    OlRun run = {running->transfer.memory, fuel_for(version), poll_host, serve, running};
-    running->record->device_calls += !running->replaying;
-    OlStop stop = ol_version_run(version, &run, running->record->runtime->counts);
-    return (OlAttempt){.accepted = true,
-                       .ran = true,
-                       .reason = reason_for(running, stop),
-                       .site = ol_decline_site(stop.code),
-                       .work = (running->polls + 1) * fuel_for(version) - run.fuel};
+    running->run.fuel = tank_of(running);
+    running->run.poll = ol_running_poll;
+    return true;
+}
+
+void ol_running_run(OlRunning *running)
+{
+    const OlVersion *version = running->version;
+    running->work = running->run.fuel;
+    running->stop = running->on_reference
+                        ? ol_region_evaluate(version->lowered.region, &running->run, NULL)
+                        : ol_version_run(version, &running->run, running->runtime->counts);
+}
+
+static OlReason reason_for(const OlRunning *running)
+{
+    switch (running->stop.kind) {
+    case OL_STOP_DECLINED:
+        return ol_decline_reason(running->stop.code);
+    case OL_STOP_OUT_OF_FUEL:
+        return running->abandoned;
+    case OL_STOP_STACK:
+        return OL_REASON_RECURSION;
+    default:
+        return OL_REASON_NONE;
+    }
 }
 
 /* Gives whether the device now stands at the last checkpoint of the run that has just stopped. */
-static bool replay(Running *running, const OlValue *arguments)
+static bool replay(OlRunning *running)
 {
     uint64_t passed = running->pausing ? running->passed : INT64_MAX - *running->budget;
     if (passed <= 1)
@@ -186,31 +237,37 @@ static bool replay(Running *running, const OlValue *arguments)
     ol_transfer_end(&running->transfer);
     running->replaying = true;
     running->abandoned = OL_REASON_NONE;
-    return run_device(running, arguments, passed - 1).reason == OL_REASON_PAUSE;
+    if (!ol_running_load(running, passed - 1, &(OlAttempt){0}))
+        return false;
+    ol_running_run(running);
+    return ol_stop_is_decline(running->stop, OL_REASON_PAUSE);
 }
 
 /* Whether what is in the device's memory is a state that the host can go on from. */
-static bool can_publish(Running *running, const OlValue *arguments, OlReason reason)
+static bool can_publish(OlRunning *running, OlReason reason)
 {
-    if (reason == OL_REASON_NONE || reason == OL_REASON_PAUSE || reason == OL_REASON_COMPILER)
-        return reason != OL_REASON_COMPILER;
+    if (reason == OL_REASON_NONE || reason == OL_REASON_PAUSE)
+        return true;
     if (holds_lists(running))
-        return running->budget && replay(running, arguments);
+        return running->budget && replay(running);
     return !running->abandoned;
 }
 
-static OlAttempt transact(Running *running, const OlValue *arguments)
+OlAttempt ol_running_conclude(OlRunning *running)
 {
-    OlAttempt attempt = run_device(running, arguments, INT64_MAX);
-    if (!attempt.ran)
-        return attempt;
-    if (attempt.reason == OL_REASON_COMPILER)
-        running->record->runtime->mismatches++;
+    if (ol_stop_is_fault(running->stop))
+        return ol_mismatch(running, (OlMismatch){.device = &(OlRunOutcome){.stop = running->stop}});
+    OlCall *call = running->call;
+    OlAttempt attempt = {.accepted = true,
+                         .reason = reason_for(running),
+                         .site = ol_decline_site(running->stop.code),
+                         .work = running->work - running->run.fuel};
     /* The state after a `leave` is no place to resume from, so it comes after the result. */
     bool has_result =
-        attempt.reason || ol_transfer_out(&running->transfer, running->version->lowered.result,
-                                          &running->call->result);
-    if (!has_result || (can_publish(running, arguments, attempt.reason) && !publish(running)))
+        attempt.reason ||
+        ol_transfer_out(&running->transfer, running->version->lowered.result, &call->result);
+    if (!has_result ||
+        (can_publish(running, attempt.reason) && !ol_running_publish(running, call->state)))
         attempt.reason = OL_REASON_MEMORY;
     if (attempt.reason == OL_REASON_PAUSE && running->waiting_polls)
         attempt.reason = OL_REASON_INTERRUPT;
@@ -218,21 +275,35 @@ static OlAttempt transact(Running *running, const OlValue *arguments)
     return attempt;
 }
 
-OlAttempt ol_attempt(OlRecord *record, const OlVersion *version, uint32_t parameter_count,
-                     const OlValue *arguments, OlCall *call)
+OlAttempt ol_attempt(const OlTask *task, OlVersion *version, const OlValue *arguments, OlCall *call)
 {
-    OlSpareMemory *spare = ol_runtime_take_memory(record->runtime);
-    if (!spare)
-        return (OlAttempt){.accepted = true, .reason = OL_REASON_MEMORY};
-    Running running = {.record = record,
-                       .version = version,
-                       .parameter_count = parameter_count,
-                       .call = call,
-                       .transfer = {.plan = &version->plan, .memory = &spare->memory}};
-    start_clock(&running);
-    OlAttempt attempt = transact(&running, arguments);
-    ol_transfer_end(&running.transfer);
-    stop_clock(&running);
-    ol_runtime_return_memory(record->runtime, spare);
+    OlRunning running;
+    OlAttempt attempt = {.accepted = true, .reason = OL_REASON_MEMORY};
+    if (!ol_running_open(&running, task, version, arguments, call))
+        return attempt;
+    if (ol_running_load(&running, INT64_MAX, &attempt)) {
+        task->record->device_calls++;
+        ol_running_run(&running);
+        attempt = ol_running_conclude(&running);
+    }
+    ol_running_close(&running);
     return attempt;
+}
+
+OlValue *ol_resumed_arguments(const OlTask *task, const OlCall *call)
+{
+    OlValue *arguments = calloc(task->argument_count + 1, sizeof *arguments);
+    for (uint32_t i = 0; arguments && i < task->argument_count; i++) {
+        bool changed = i < task->parameter_count && ol_bits_has(task->reads, i) &&
+                       call->state[i].type != OL_VALUE_FOREIGN;
+        arguments[i] = ol_value_retain(changed ? call->state[i] : call->arguments[i]);
+    }
+    return arguments;
+}
+
+void ol_resumed_arguments_free(const OlTask *task, OlValue *arguments)
+{
+    for (uint32_t i = 0; arguments && i < task->argument_count; i++)
+        ol_value_release(arguments[i]);
+    free(arguments);
 }

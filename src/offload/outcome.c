@@ -39,7 +39,7 @@ bool ol_outcome_read(OlRunOutcome *outcome, OlTransfer *transfer, const OlLowere
     /* Between checkpoints, lists hold writes that the host never sees. */
     bool settled = returned || ol_stop_is_decline(stop, OL_REASON_PAUSE) ||
                    (stop.kind == OL_STOP_DECLINED && !lowered->region->lists.count &&
-                    !ol_stop_is_for_room(stop) && !ol_stop_is_decline(stop, OL_REASON_COMPILER));
+                    !ol_stop_is_for_room(stop) && !ol_stop_is_fault(stop));
     if (!settled)
         return true;
     return read_lists(&outcome->lists, transfer) &&

@@ -23,6 +23,14 @@ static inline bool ol_stop_is_for_room(OlStop stop)
     return stop.kind == OL_STOP_STACK || ol_stop_is_decline(stop, OL_REASON_MEMORY);
 }
 
+/* A trap, a broken interval or a place that no run should reach: a bug, whatever others do. */
+static inline bool ol_stop_is_fault(OlStop stop)
+{
+    OlReason reason = ol_decline_reason(stop.code);
+    return stop.kind == OL_STOP_DECLINED ? reason == OL_REASON_NONE || reason >= OL_REASON_MISMATCH
+                                         : stop.kind > OL_STOP_STACK;
+}
+
 /* Reads the state too if parameter_count is not 0. False if memory ran out, or if what the run left
  * makes no sense. Either way the outcome is the caller's to release. */
 bool ol_outcome_read(OlRunOutcome *outcome, OlTransfer *transfer, const OlLowered *lowered,

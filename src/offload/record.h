@@ -15,8 +15,9 @@ struct OlRecord {
     OlReason refusal;
     uint32_t refusal_line;
     char *detail; /* what the compiler said when it failed, or NULL */
+    char *untold; /* the message for a mismatch, until the host takes it; or NULL */
     uint32_t versions;
-    uint64_t device_calls, hand_backs[OL_REASON_COUNT];
+    uint64_t device_calls, checks, hand_backs[OL_REASON_COUNT];
     int64_t device_time, longest_image_time; /* times are in nanoseconds */
 };
 
@@ -30,8 +31,9 @@ struct OlRuntime {
     OlOptions options;
     OlRecord *records, **last_record;
     OlSpareMemory *spare;
-    int64_t started, service_time, compile_time;
-    uint64_t mismatches; /* runs in which a device broke what the compiler had proved */
+    int64_t started, service_time, compile_time, check_time;
+    uint64_t mismatches; /* runs that disagreed with the reference, trapped or broke an interval */
+    bool has_untold;
     OlError fault;
     OlLaneCounts *counts; /* NULL unless the lane model's operations are counted, in the next two */
     OlLaneCounts lane_counts;
@@ -40,6 +42,7 @@ struct OlRuntime {
 
 /* NULL when none can be mapped. */
 OlSpareMemory *ol_runtime_take_memory(OlRuntime *runtime);
+void ol_runtime_discard_memory(OlSpareMemory *memory);
 
 static inline void ol_runtime_return_memory(OlRuntime *runtime, OlSpareMemory *memory)
 {

@@ -48,11 +48,12 @@ static json_t *region_json(const OlRecord *record)
             json_object_set_new(hand_backs, ol_reason_name(reason),
                                 json_integer((json_int_t)record->hand_backs[reason]));
     }
-    return json_pack("{so so sI ss sI sI sf sf so ss? so ss?}", "name", json_text(record->name),
+    return json_pack("{so so sI ss sI sI sI sf sf so ss? so ss?}", "name", json_text(record->name),
                      "file", json_text(record->file), "line", (json_int_t)record->line, "kind",
                      record->is_loop ? "loop" : "function", "versions",
                      (json_int_t)record->versions, "device_calls", (json_int_t)record->device_calls,
-                     "device_seconds", seconds(record->device_time), "image_seconds",
+                     "checks", (json_int_t)record->checks, "device_seconds",
+                     seconds(record->device_time), "image_seconds",
                      seconds(record->longest_image_time), "handbacks", hand_backs, "reason",
                      record->refusal ? ol_reason_name(record->refusal) : NULL, "reason_line",
                      record->refusal ? json_integer(record->refusal_line) : json_null(), "detail",
@@ -88,11 +89,13 @@ bool ol_runtime_write_stats(const OlRuntime *runtime, FILE *out)
             complete &= json_array_append_new(regions, region_json(record)) == 0;
     }
     json_t *stats = json_pack(
-        "{ss sf sf sf sf sI so so}", "device", ol_device_names[runtime->options.device],
+        "{ss sf sf sf sf ss sf sI so so}", "device", ol_device_names[runtime->options.device],
         "total_seconds", seconds(ol_nanoseconds() - runtime->started), "device_seconds",
         seconds(device_time(runtime)), "service_seconds", seconds(runtime->service_time),
-        "compile_seconds", seconds(runtime->compile_time), "mismatches",
-        (json_int_t)runtime->mismatches, "lanes", lanes_json(runtime), "regions", regions);
+        "compile_seconds", seconds(runtime->compile_time), "check",
+        ol_check_names[runtime->options.check], "check_seconds", seconds(runtime->check_time),
+        "mismatches", (json_int_t)runtime->mismatches, "lanes", lanes_json(runtime), "regions",
+        regions);
     complete &= stats && json_dumpf(stats, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
     json_decref(stats);
     return complete && fputc('\n', out) != EOF;
@@ -137,9 +140,10 @@ void ol_runtime_write_report(const OlRuntime *runtime, FILE *out)
     const char *device = ol_device_names[runtime->options.device];
     fprintf(out,
             "offlane: %.3f s in all; %.3f s on the %s device (%.3f s in services), "
-            "%.3f s compiling\n",
+            "%.3f s compiling, %.3f s checking\n",
             seconds(ol_nanoseconds() - runtime->started), seconds(device_time(runtime)), device,
-            seconds(runtime->service_time), seconds(runtime->compile_time));
+            seconds(runtime->service_time), seconds(runtime->compile_time),
+            seconds(runtime->check_time));
     int width = 0;
     for (const OlRecord *record = runtime->records; record; record = record->next) {
         if (has_news(record))

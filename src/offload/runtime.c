@@ -6,12 +6,15 @@
 #include <string.h>
 
 const char *const ol_device_names[OL_DEVICE_COUNT] = {"native", "sim", "lanes", "checked", "host"};
+const char *const ol_check_names[OL_CHECK_COUNT] = {"sample", "all", "off"};
 
 OlRuntime *ol_runtime_new(OlOptions options)
 {
     OlRuntime *runtime = malloc(sizeof *runtime);
     if (!runtime)
         return NULL;
+    if (options.device >= OL_DEVICE_CHECKED)
+        options.check = OL_CHECK_OFF; /* there is nothing to compare */
     options.lane_bits = options.lane_bits ?: 64;
     *runtime = (OlRuntime){
         .options = options,
@@ -28,6 +31,7 @@ static void free_record(OlRecord *record)
     free(record->name);
     free(record->file);
     free(record->detail);
+    free(record->untold);
     free(record);
 }
 
@@ -40,11 +44,8 @@ void ol_runtime_free(OlRuntime *runtime)
         runtime->records = record->next;
         free_record(record);
     }
-    while (runtime->spare) {
-        OlSpareMemory *spare = ol_runtime_take_memory(runtime);
-        ol_memory_unmap(&spare->memory);
-        free(spare);
-    }
+    while (runtime->spare)
+        ol_runtime_discard_memory(ol_runtime_take_memory(runtime));
     free(runtime);
 }
 
@@ -66,6 +67,12 @@ OlSpareMemory *ol_runtime_take_memory(OlRuntime *runtime)
         return spare;
     free(spare);
     return NULL;
+}
+
+void ol_runtime_discard_memory(OlSpareMemory *memory)
+{
+    ol_memory_unmap(&memory->memory);
+    free(memory);
 }
 
 OlRecord *ol_record_new(OlRuntime *runtime, const char *name, const char *file, uint32_t line,

@@ -17,11 +17,18 @@ typedef enum {
 
 extern const char *const ol_device_names[OL_DEVICE_COUNT];
 
+/* How much of the device's work is compared with the reference: see docs/checking.md. */
+typedef enum { OL_CHECK_SAMPLE, OL_CHECK_ALL, OL_CHECK_OFF, OL_CHECK_COUNT } OlCheck;
+
+extern const char *const ol_check_names[OL_CHECK_COUNT];
+
 typedef struct {
     OlDevice device;
     bool eager; /* offload at first use, and never give up because it does not pay */
     bool timed; /* keep the time spent on the device and in services, and the lane model's counts */
     unsigned lane_bits; /* of the lane model's words: 8, 16, 32, or 64 if it is 0 */
+    OlCheck check;
+    const struct OlTamper *tamper; /* for tests of the checks, else NULL */
 } OlOptions;
 
 typedef struct OlRuntime OlRuntime;
@@ -83,6 +90,11 @@ bool ol_runtime_write_stats(const OlRuntime *runtime, FILE *out);
 void ol_runtime_write_report(const OlRuntime *runtime, FILE *out);
 /* Why the native device cannot be used at all, once that is known; else NULL. */
 const char *ol_runtime_fault(const OlRuntime *runtime);
+/* Whether there are messages about mismatches, and writes them, each once. They end with a command
+ * that runs the program again: its words are a script, or -m and a module, its arguments and NULL.
+ */
+bool ol_runtime_has_mismatches(const OlRuntime *runtime);
+void ol_runtime_write_mismatches(OlRuntime *runtime, FILE *out, const char *const *program);
 
 typedef enum {
     OL_STAGE_BYTECODE,

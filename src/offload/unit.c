@@ -24,11 +24,9 @@ enum {
 };
 
 struct OlUnit {
-    OlRecord *record;
+    OlTask task;
     OlArena arena;
     OlProfile profile;
-    uint32_t parameter_count, argument_count;
-    uint64_t *reads;
     OlVersion *versions[MAX_VERSIONS];
     uint32_t version_count;
     int credit, strikes;
@@ -50,22 +48,22 @@ static void prepare(OlArena *arena, void *context)
 {
     OlUnit *unit = context;
     ol_profile_start(arena, &unit->profile, unit->profile.module, unit->profile.function);
-    const OlFunction *function = unit->profile.module->functions.items[unit->profile.function];
-    unit->reads = ol_bits_new(arena, function->register_names.count);
+    const OlFunction *function = unit->task.function;
+    unit->task.reads = ol_bits_new(arena, function->register_names.count);
     const OlFlow *flow = ol_flow_new(arena, function, false);
     OL_EACH(reg, flow->blocks.items[0].live)
-        ol_bits_add(unit->reads, *reg);
+        ol_bits_add(unit->task.reads, *reg);
 }
 
 static void drop(OlUnit *unit, OlReason reason, uint32_t line)
 {
     unit->dropped = true;
-    ol_record_refuse(unit->record, reason, line ? line : unit->record->line);
+    ol_record_refuse(unit->task.record, reason, line ? line : unit->task.record->line);
 }
 
 static OlReason drop_for_error(OlUnit *unit, const OlError *error)
 {
-    OlRecord *record = unit->record;
+    OlRecord *record = unit->task.record;
     if (error->status == OL_ERROR_MEMORY)
         return OL_REASON_MEMORY;
     if (error->status == OL_ERROR_SYSTEM)
@@ -81,11 +79,10 @@ OlUnit *ol_unit_new(OlRecord *record, const OlModule *module, uint32_t function)
     OlUnit *unit = malloc(sizeof *unit);
     if (!unit)
         return NULL;
-    uint32_t parameter_count = module->functions.items[function]->parameter_count;
-    *unit = (OlUnit){.record = record,
+    const OlFunction *code = module->functions.items[function];
+    *unit = (OlUnit){.task = {record, module, code, code->parameter_count,
+                              code->parameter_count + module->globals.count},
                      .profile = {.module = module, .function = function},
-                     .parameter_count = parameter_count,
-                     .argument_count = parameter_count + module->globals.count,
                      .credit = record->runtime->options.eager ? FULL_CREDIT : 0,
                      .dropped = record->runtime->options.device == OL_DEVICE_HOST};
     OlError error;
@@ -108,25 +105,28 @@ void ol_unit_free(OlUnit *unit)
 
 bool ol_unit_reads(const OlUnit *unit, uint32_t parameter)
 {
-    return unit->reads && ol_bits_has(unit->reads, parameter);
+    return unit->task.reads && ol_bits_has(unit->task.reads, parameter);
 }
 
 /* Why a trial run speaks against compiling for this call, if it does. */
 static OlReason objection(const OlUnit *unit, OlTrial trial)
 {
     bool cut_short = trial.reason == OL_REASON_OUT_OF_FUEL || trial.reason == OL_REASON_TOO_WIDE;
-    if (cut_short || trial.checkpoints >= RARE_CHECKPOINTS || unit->record->runtime->options.eager)
+    if (cut_short || trial.checkpoints >= RARE_CHECKPOINTS ||
+        unit->task.record->runtime->options.eager)
         return OL_REASON_NONE;
     return trial.reason;
 }
 
 static OlReason compile(OlUnit *unit, Journey *journey)
 {
-    const OlOptions *options = &unit->record->runtime->options;
+    const OlOptions *options = &unit->task.record->runtime->options;
     OlVersionRequest request = {.profile = &unit->profile,
                                 .arguments = journey->arguments,
                                 .device = options->device,
-                                .lane_bits = options->lane_bits};
+                                .lane_bits = options->lane_bits,
+                                .tamper = options->tamper,
+                                .probed = options->check != OL_CHECK_OFF};
     for (uint32_t i = 0; i < unit->version_count; i++) {
         if (ol_signature_has_kinds(&unit->versions[i]->signature, journey->arguments))
             request.earlier = &unit->versions[i]->signature;
@@ -142,16 +142,16 @@ static OlReason compile(OlUnit *unit, Journey *journey)
         return refusal.reason;
     }
     unit->versions[unit->version_count++] = version;
-    unit->record->versions++;
-    unit->record->longest_image_time =
-        OL_MAX(unit->record->longest_image_time, version->image_time);
-    ol_record_refuse(unit->record, OL_REASON_NONE, 0);
+    unit->task.record->versions++;
+    unit->task.record->longest_image_time =
+        OL_MAX(unit->task.record->longest_image_time, version->image_time);
+    ol_record_refuse(unit->task.record, OL_REASON_NONE, 0);
     return OL_REASON_NONE;
 }
 
 static OlReason add_version(OlUnit *unit, Journey *journey)
 {
-    OlRuntime *runtime = unit->record->runtime;
+    OlRuntime *runtime = unit->task.record->runtime;
     if (runtime->fault.status)
         return drop_for_error(unit, &runtime->fault);
     if (unit->version_count == MAX_VERSIONS)
@@ -170,31 +170,18 @@ static OlReason add_version(OlUnit *unit, Journey *journey)
     if (reason)
         journey->strikes = TRIAL_STRIKES;
     if (reason && unit->version_count == 0 && !unit->dropped)
-        ol_record_refuse(unit->record, reason, journey->line ? journey->line : unit->record->line);
+        ol_record_refuse(unit->task.record, reason,
+                         journey->line ? journey->line : unit->task.record->line);
     runtime->compile_time += ol_nanoseconds() - since;
     return reason;
 }
 
-static void release_resumed(const OlUnit *unit, Journey *journey)
-{
-    for (uint32_t i = 0; journey->resumed && i < unit->argument_count; i++)
-        ol_value_release(journey->resumed[i]);
-    free(journey->resumed);
-    journey->resumed = NULL;
-}
-
 static bool resume_from_state(const OlUnit *unit, Journey *journey)
 {
-    const OlCall *call = journey->call;
-    if (!call->state)
+    if (!journey->call->state)
         return true;
-    release_resumed(unit, journey);
-    journey->arguments = journey->resumed = calloc(unit->argument_count + 1, sizeof(OlValue));
-    for (uint32_t i = 0; journey->resumed && i < unit->argument_count; i++) {
-        bool changed = i < unit->parameter_count && ol_unit_reads(unit, i) &&
-                       call->state[i].type != OL_VALUE_FOREIGN;
-        journey->resumed[i] = ol_value_retain(changed ? call->state[i] : call->arguments[i]);
-    }
+    ol_resumed_arguments_free(&unit->task, journey->resumed);
+    journey->arguments = journey->resumed = ol_resumed_arguments(&unit->task, journey->call);
     return journey->resumed != NULL;
 }
 
@@ -211,6 +198,14 @@ static bool is_superseded(const OlUnit *unit, uint32_t index, const OlValue *arg
     return false;
 }
 
+static OlAttempt attempt_version(const OlUnit *unit, OlVersion *version, const Journey *journey)
+{
+    int64_t slice = ol_sampling_slice(unit->task.record->runtime, &version->sampling);
+    if (slice)
+        return ol_attempt_checked(&unit->task, version, journey->arguments, journey->call, slice);
+    return ol_attempt(&unit->task, version, journey->arguments, journey->call);
+}
+
 static OlReason run_versions(OlUnit *unit, Journey *journey)
 {
     for (uint32_t index = 0;;) {
@@ -220,19 +215,18 @@ static OlReason run_versions(OlUnit *unit, Journey *journey)
         OlVersion *version = unit->versions[index];
         OlAttempt attempt = {0};
         if (!is_superseded(unit, index, journey->arguments))
-            attempt = ol_attempt(unit->record, version, unit->parameter_count, journey->arguments,
-                                 journey->call);
+            attempt = attempt_version(unit, version, journey);
         index += !attempt.accepted || attempt.reason == OL_REASON_OVERFLOW;
         if (!attempt.accepted)
             continue;
         journey->work += attempt.work;
         journey->moved += attempt.moved;
         version->returns += !attempt.reason;
-        if (attempt.reason == OL_REASON_COMPILER)
+        if (attempt.reason == OL_REASON_MISMATCH)
             drop(unit, attempt.reason, 0);
         if (attempt.reason == OL_REASON_OVERFLOW) {
             version->overflows++;
-            ol_record_hand_back(unit->record, OL_REASON_OVERFLOW);
+            ol_record_hand_back(unit->task.record, OL_REASON_OVERFLOW);
             journey->overflowed = version;
             journey->site = attempt.site;
         } else if (attempt.reason != OL_REASON_PAUSE) {
@@ -245,7 +239,7 @@ static OlReason run_versions(OlUnit *unit, Journey *journey)
 
 static bool made_progress(const OlUnit *unit, const OlCall *call)
 {
-    for (uint32_t i = 0; call->state && i < unit->parameter_count; i++) {
+    for (uint32_t i = 0; call->state && i < unit->task.parameter_count; i++) {
         if (call->state[i].type != OL_VALUE_FOREIGN &&
             !ol_value_same(call->state[i], call->arguments[i]))
             return true;
@@ -271,7 +265,7 @@ static uint32_t rest_after_loss(OlUnit *unit, const Journey *journey, OlReason r
     if (unit->strikes <= MAX_STRIKES)
         return FIRST_REST << unit->strikes >> 1;
     unit->strikes = MAX_STRIKES;
-    if (!unit->record->runtime->options.eager)
+    if (!unit->task.record->runtime->options.eager)
         drop(unit, journey->strikes ? reason : OL_REASON_DOES_NOT_PAY, journey->line);
     return FIRST_REST << MAX_STRIKES;
 }
@@ -282,7 +276,7 @@ static uint32_t rest_after(OlUnit *unit, Journey *journey, OlReason reason)
     if (reason == OL_REASON_RECURSION)
         return OL_MIN(journey->call->depth_left, OL_REST_FOREVER - 1);
     if (journey->moved > FREE_COPYING + journey->work / 2 &&
-        !unit->record->runtime->options.eager) {
+        !unit->task.record->runtime->options.eager) {
         journey->strikes = TRIAL_STRIKES;
         return rest_after_loss(unit, journey, OL_REASON_DOES_NOT_PAY);
     }
@@ -297,13 +291,13 @@ OlReason ol_unit_call(OlUnit *unit, OlCall *call)
     call->result = ol_value_none();
     call->rest = OL_REST_FOREVER;
     if (unit->dropped)
-        return unit->record->refusal ? unit->record->refusal : OL_REASON_DOES_NOT_PAY;
+        return unit->task.record->refusal ? unit->task.record->refusal : OL_REASON_DOES_NOT_PAY;
     Journey journey = {.call = call, .arguments = call->arguments};
     OlReason reason = run_versions(unit, &journey);
     if (journey.resumed)
-        release_resumed(unit, &journey);
+        ol_resumed_arguments_free(&unit->task, journey.resumed);
     if (reason)
-        ol_record_hand_back(unit->record, reason);
+        ol_record_hand_back(unit->task.record, reason);
     uint32_t rest = rest_after(unit, &journey, reason);
     if (!unit->dropped)
         call->rest = rest;

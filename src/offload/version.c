@@ -42,6 +42,8 @@ static void make_reference(OlArena *arena, void *context)
     OlHints hints = ol_profile_hints(profile);
     ol_region_find_ranges(arena, version->lowered.region, &hints);
     check_region(arena, version->lowered.region);
+    if (request->probed)
+        version->probes = ol_probes_number(arena, version->lowered.region);
     version->plan = ol_plan(arena, version->lowered.region);
 }
 
@@ -49,16 +51,27 @@ static void make_device_code(OlArena *arena, void *context)
 {
     const OlVersionRequest *request = ((Job *)context)->request;
     OlVersion *version = ((Job *)context)->version;
-    version->optimised = ol_region_optimise(arena, version->lowered.region);
-    check_region(arena, version->optimised);
+    const OlTamper *tamper = request->tamper ?: &(OlTamper){0};
+    OlRegion *optimised = ol_region_optimise(arena, version->lowered.region);
+    if (version->probes)
+        ol_probes_place(arena, version->probes, version->lowered.region, optimised);
+    check_region(arena, optimised);
+    if (tamper->region)
+        tamper->region(tamper->context, arena, optimised);
+    version->optimised = optimised;
     if (request->device == OL_DEVICE_CHECKED)
         return;
     bool narrow = request->device == OL_DEVICE_LANES && request->lane_bits;
     version->lanes = ol_lanes_lower(arena, version->optimised, narrow ? request->lane_bits : 64);
     ol_lanes_optimise(arena, version->lanes, &request->lane_options);
+    if (tamper->lanes)
+        tamper->lanes(tamper->context, arena, version->lanes);
     if (request->device == OL_DEVICE_LANES)
         return;
-    version->image = ol_svp64_compile(arena, version->lanes, (OlSvp64Options){0});
+    OlImage *image = ol_svp64_compile(arena, version->lanes, (OlSvp64Options){0});
+    if (tamper->image)
+        tamper->image(tamper->context, arena, image);
+    version->image = image;
     if (request->device == OL_DEVICE_SIM)
         version->simulated = ol_sim_load(arena, version->image);
 }

@@ -8,8 +8,11 @@
 #include "native/native.h"
 #include "offload/profile.h"
 #include "offload/runtime.h"
+#include "offload/sampling.h"
 #include "offload/signature.h"
+#include "offload/tamper.h"
 #include "offload/transfer.h"
+#include "region/probes.h"
 
 typedef struct {
     const OlProfile *profile;
@@ -17,6 +20,8 @@ typedef struct {
     const OlSignature *earlier; /* one with the arguments' kinds, or NULL */
     OlDevice device;            /* compile as far as it needs */
     unsigned lane_bits;         /* for the lane model alone; 0 means 64 */
+    bool probed;                /* so that its runs can be checked */
+    const OlTamper *tamper;     /* or NULL */
     FILE *kinds_out;
     OlLaneOptions lane_options;
 } OlVersionRequest;
@@ -27,6 +32,7 @@ typedef struct {
     OlSignature signature;
     OlLowered lowered; /* its region is the reference */
     OlPlan plan;
+    OlProbe *probes; /* by number, or NULL */
     const OlRegion *optimised;
     OlLaneProgram *lanes;
     const OlImage *image;
@@ -34,6 +40,7 @@ typedef struct {
     OlNativeCode *native;
     int64_t image_time; /* from the reference region to the device's input, in nanoseconds */
     uint64_t returns, overflows;
+    OlSampling sampling;
 } OlVersion;
 
 /* NULL and an error if a stage failed. Code that must stay on the host gives a version with a

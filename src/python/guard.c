@@ -124,15 +124,6 @@ static OlObstacle translate(OlGuard *guard, const OlFrame *frame)
     return obstacle;
 }
 
-static void tell_of_fault(OlHost *host)
-{
-    const char *fault = host->told_of_fault ? NULL : ol_runtime_fault(host->runtime);
-    if (fault) {
-        fprintf(stderr, "offlane: running on the host alone: %s\n", fault);
-        host->told_of_fault = true;
-    }
-}
-
 /* Takes over the result. */
 static OlVisit add_ending(OlGuard *guard, const OlFrame *frame, PyObject *result)
 {
@@ -159,10 +150,10 @@ static OlVisit offer(OlGuard *guard, const OlOffload *offload, PyThreadState *th
     OlVisit visit = outcome.visit == OL_VISIT_BROKE ? OL_VISIT_DONE : outcome.visit;
     if (outcome.result || (outcome.visit == OL_VISIT_BROKE && guard->site->asks_broke))
         visit = add_ending(guard, frame, outcome.result);
+    if (visit != OL_VISIT_DONE)
+        ol_host_tell_of_faults(guard->host);
     if (visit == OL_VISIT_RAISED || guard->offload != offload)
         return visit;
-    if (visit == OL_VISIT_HOST)
-        tell_of_fault(guard->host);
     if (outcome.rest == OL_REST_FOREVER)
         give_up(guard, frame, (OlObstacle){0});
     else

@@ -7,6 +7,17 @@
 #include <string.h>
 #include <unistd.h>
 
+/* For the decorator. Under `offlane run`, the command's option takes its place. */
+static bool choose_check(OlCheck *check)
+{
+    const char *name = getenv("OFFLANE_CHECK");
+    for (*check = 0; *check < OL_CHECK_COUNT; ++*check)
+        if (!name || !*name || strcmp(name, ol_check_names[*check]) == 0)
+            return true;
+    PyErr_Format(PyExc_ImportError, "OFFLANE_CHECK is '%s': choose from sample, all, off", name);
+    return false;
+}
+
 OlHost *ol_host_new(void)
 {
     OlHost *host = calloc(1, sizeof *host);
@@ -15,8 +26,8 @@ OlHost *ol_host_new(void)
         return NULL;
     }
     host->started_at = ol_nanoseconds();
-    if (ol_sources_init(&host->sources) && (host->guards = PyList_New(0)) &&
-        (host->decorated = PyDict_New()))
+    if (choose_check(&host->options.check) && ol_sources_init(&host->sources) &&
+        (host->guards = PyList_New(0)) && (host->decorated = PyDict_New()))
         return host;
     free(host);
     return NULL;
@@ -46,6 +57,48 @@ OlRecord *ol_host_record(OlHost *host, PyCodeObject *code, uint32_t line, bool i
     Py_XDECREF(file);
     PyErr_Clear();
     return record;
+}
+
+/* The words of the interpreter's command line that come after its own options. */
+static const char *const *program_words(const char *const *words)
+{
+    for (words += *words != NULL; *words && **words == '-' && (*words)[1] != 'm'; words++)
+        words += words[1] && (strcmp(*words, "-X") == 0 || strcmp(*words, "-W") == 0);
+    return words;
+}
+
+static void tell_of_mismatches(OlHost *host)
+{
+    PyObject *given = PySys_GetObject("orig_argv");
+    PyObject *texts = given && PyList_Check(given) ? PySequence_List(given) : NULL;
+    Py_ssize_t count = texts ? PyList_GET_SIZE(texts) : 0;
+    const char **words = calloc(count + 1, sizeof *words);
+    for (Py_ssize_t i = 0; words && i < count; i++) {
+        PyObject *word = PyUnicode_EncodeFSDefault(PyList_GET_ITEM(texts, i));
+        if (!word)
+            break;
+        PyList_SetItem(texts, i, word);
+        words[i] = PyBytes_AS_STRING(word);
+    }
+    if (words)
+        ol_runtime_write_mismatches(host->runtime, stderr, program_words(words));
+    free(words);
+    Py_XDECREF(texts);
+}
+
+void ol_host_tell_of_faults(OlHost *host)
+{
+    const char *fault = host->told_of_fault ? NULL : ol_runtime_fault(host->runtime);
+    if (fault) {
+        fprintf(stderr, "offlane: running on the host alone: %s\n", fault);
+        host->told_of_fault = true;
+    }
+    if (ol_runtime_has_mismatches(host->runtime)) {
+        PyObject *type, *value, *traceback;
+        PyErr_Fetch(&type, &value, &traceback);
+        tell_of_mismatches(host);
+        PyErr_Restore(type, value, traceback);
+    }
 }
 
 static void write_stats(const OlHost *host)

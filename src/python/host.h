@@ -32,6 +32,8 @@ OlHost *ol_host_of(PyObject *module);
 /* These give NULL when memory runs out, and raise nothing. */
 OlRuntime *ol_host_runtime(OlHost *host);
 OlRecord *ol_host_record(OlHost *host, PyCodeObject *code, uint32_t line, bool is_loop);
+/* Says on stderr, once, that the device cannot be used or has disagreed with the reference. */
+void ol_host_tell_of_faults(OlHost *host);
 /* At exit: lets go of the program's objects, so that they are finalized, and reports. */
 void ol_host_close(OlHost *host);
 

@@ -85,18 +85,19 @@ static bool watch_imports(PyObject *module, PyObject *loader)
 PyObject *ol_python_configure(PyObject *module, PyObject *arguments)
 {
     OlHost *host = ol_host_of(module);
-    int device, eager, reports;
+    int device, check, eager, reports;
     unsigned lane_bits;
     PyObject *stats_path, *folder, *main_module, *loader;
-    if (!PyArg_ParseTuple(arguments, "iIppSUUO", &device, &lane_bits, &eager, &reports, &stats_path,
-                          &folder, &main_module, &loader))
+    if (!PyArg_ParseTuple(arguments, "iIippSUUO", &device, &lane_bits, &check, &eager, &reports,
+                          &stats_path, &folder, &main_module, &loader))
         return NULL;
-    if (host->runtime || device < 0 || device >= OL_DEVICE_COUNT)
-        return PyErr_Format(PyExc_ValueError, "cannot choose that device now");
+    if (host->runtime || device < 0 || device >= OL_DEVICE_COUNT || check < 0 ||
+        check >= OL_CHECK_COUNT)
+        return PyErr_Format(PyExc_ValueError, "cannot choose those options now");
     host->stats_path = PyBytes_GET_SIZE(stats_path) ? Py_NewRef(stats_path) : NULL;
     host->reports = reports;
-    host->options =
-        (OlOptions){device, eager, .timed = reports || host->stats_path, .lane_bits = lane_bits};
+    host->options = (OlOptions){device, eager, .timed = reports || host->stats_path,
+                                .lane_bits = lane_bits, .check = check};
     host->guarding = host->options.timed ? OL_GUARD_COMPUTING : OL_GUARD_LIKELY;
     host->folder = Py_NewRef(folder);
     host->main_module = Py_NewRef(main_module);

@@ -20,6 +20,8 @@ typedef struct Frame {
 typedef struct {
     const OlRegion *region;
     OlRun *run;
+    OlWatcher *watcher; /* or NULL */
+    void *context;
     Frame *frame;
     OlScalar scratch;
     OlValue *passing; /* a jump's operands, on their way */
@@ -293,10 +295,13 @@ static bool run_on_list(Evaluator *evaluator, const Frame *frame)
                                      : store(evaluator, field, place, ol_list_field_bytes(field));
 }
 
-static bool run_fuel(Evaluator *evaluator, uint32_t units)
+static bool run_fuel(Evaluator *evaluator, const Frame *frame)
 {
     OlRun *run = evaluator->run;
-    run->fuel -= units;
+    if (evaluator->watcher &&
+        !evaluator->watcher(evaluator->context, frame->step->probe, frame->values))
+        return stop(evaluator, OL_STOP_OUT_OF_FUEL, NULL);
+    run->fuel -= frame->step->index;
     if (run->fuel >= 0)
         return true;
     int64_t more = run->poll ? run->poll(run->context) : 0;
@@ -396,7 +401,7 @@ static bool run_plain(Evaluator *evaluator)
     case OL_STEP_REQUIRE:
         return operand(frame, 0).word || decline(evaluator, step->reason);
     case OL_STEP_FUEL:
-        return run_fuel(evaluator, step->index);
+        return run_fuel(evaluator, frame);
     default:
         return stop(evaluator, OL_STOP_ILLEGAL, "no such step");
     }
@@ -453,9 +458,10 @@ static void give_evidence(const Evaluator *evaluator, OlEvidence *evidence)
     fclose(out);
 }
 
-OlStop ol_region_evaluate(const OlRegion *region, OlRun *run, OlEvidence *evidence)
+OlStop ol_region_watch(const OlRegion *region, OlRun *run, OlEvidence *evidence, OlWatcher *watcher,
+                       void *context)
 {
-    Evaluator evaluator = {.region = region, .run = run};
+    Evaluator evaluator = {.region = region, .run = run, .watcher = watcher, .context = context};
     mpz_init(evaluator.scratch.integer);
     for (bool going = push_frame(&evaluator, 0); going;)
         going = run_step(&evaluator);
@@ -466,4 +472,9 @@ OlStop ol_region_evaluate(const OlRegion *region, OlRun *run, OlEvidence *eviden
     free(evaluator.passing);
     mpz_clear(evaluator.scratch.integer);
     return evaluator.stop;
+}
+
+OlStop ol_region_evaluate(const OlRegion *region, OlRun *run, OlEvidence *evidence)
+{
+    return ol_region_watch(region, run, evidence, NULL, NULL);
 }

@@ -1,4 +1,5 @@
-/* The region optimiser. It keeps every result and every decline of the region that it is given. */
+/* The region optimiser. It keeps every result and every decline of the region that it is given,
+ * and passes the same FUEL steps. A value keeps its number and meaning, or gets a new range. */
 #ifndef OL_REGION_OPTIMISE_H
 #define OL_REGION_OPTIMISE_H
 

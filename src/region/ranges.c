@@ -373,7 +373,7 @@ static void place_ports(OlArena *arena, OlRegion *region)
         fill_in(arena, &port->slot);
         port->offset = limbs;
         limbs += ol_slot_form(port->slot).limbs;
-        if (limbs * sizeof(uint64_t) > OL_STACK_LIMIT - OL_PORTS_BASE)
+        if (limbs * sizeof(uint64_t) > OL_PROBE_BASE - OL_PORTS_BASE)
             ol_arena_fail(arena, OL_ERROR_LIMIT, "arguments and results do not fit the ports");
     }
 }

@@ -64,6 +64,7 @@ typedef struct {
     uint32_t site;   /* where it came from, for any step that may decline */
     uint32_t result; /* a value or OL_NONE; a call's results are this and those that follow it */
     uint32_t index;
+    uint32_t probe; /* of a FUEL: its number in probes.h, or 0 */
     uint32_t targets[2];
     uint32_t operand_count;
     OlOperand *operands;

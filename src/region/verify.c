@@ -311,7 +311,7 @@ static void check_branch(const Verifier *verifier, const OlStep *step)
 static void check_step(const Verifier *verifier, const OlStep *step)
 {
     const OlRegionFunction *function = verifier->function;
-    if (shapes[step->kind].operands != OL_NONE)
+    if (shapes[step->kind].operands != OL_NONE && !step->probe)
         check_count(verifier, step, shapes[step->kind].operands);
     for (uint32_t i = 0; i < step->operand_count; i++)
         check_use(verifier, step->operands[i]);

@@ -12,6 +12,7 @@
 enum {
     OL_CONSTANTS_BASE = 0x100,
     OL_PORTS_BASE = 0x100000,
+    OL_PROBE_BASE = 0x1F0000, /* the last of the ports: see region/probes.h */
     OL_STACK_LIMIT = 0x200000,
     OL_HEAP_BASE = 0x4000000,
 };
@@ -60,7 +61,7 @@ typedef struct {
 
 typedef struct {
     OlMemory *memory;
-    int64_t fuel; /* what is left, once the run has stopped */
+    int64_t fuel; /* what is left, in a poll and once the run has stopped */
     /* Called on the host's own stack when fuel falls below zero: gives more, or 0 to stop. */
     int64_t (*poll)(void *context);
     /* Answers a request in place. Only room bytes from its start belong to the device. */

@@ -423,8 +423,17 @@ static void add_stream(Generator *g)
         keep(g, result);
 }
 
+static void probe(Generator *g)
+{
+    OlLane shown[] = {pick(g, OL_INDEX_TYPE), pick(g, OL_FLOAT_TYPE), word(g),
+                      pick(g, OL_WORDS_TYPE(between(g, 2, 12)))};
+    ol_lane_probe(g->b, between(g, 1, 2 * REFUEL), shown, OL_COUNT(shown));
+}
+
 static void maybe_stop(Generator *g)
 {
+    if (one_in(g, 6))
+        return probe(g);
     if (one_in(g, 6))
         return ol_lane_fuel_by(g->b, small_index(g, 63));
     if (one_in(g, 2))

@@ -181,13 +181,20 @@ static LLVMBasicBlockRef go_to(Function *function, uint32_t index)
     return target->start;
 }
 
-/* Stubs that decline or poll are seldom run. */
+static bool asks_for_poll(const OlSvInsn *insn)
+{
+    return insn->op == OL_SV_ADDI && insn->operands[0] == OL_REG_SCRATCH &&
+           insn->operands[2] == OL_SC_POLL;
+}
+
+/* Stubs that decline or poll are seldom run. One that polls may store a probe's values first. */
 static bool is_stub(const OlFlow *flow, uint32_t index)
 {
     const OlFlowBlock *block = &flow->blocks.items[index];
-    for (uint32_t at = block->first; at < OL_MIN(block->end, block->first + LONGEST_STUB); at++)
+    for (uint32_t at = block->first; at < block->end; at++)
         if (flow->code.items[at].insn.op == OL_SV_SC)
-            return true;
+            return at < block->first + LONGEST_STUB ||
+                   asks_for_poll(&flow->code.items[at - 1].insn);
     return false;
 }
 
