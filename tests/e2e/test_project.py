@@ -47,7 +47,7 @@ def compare(*arguments):
 def test_the_benchmark_prints_ratios():
     done = compare("--offlane", COMMAND, "--peers=c", "mandelbrot")
     assert done.returncode == 0, done.stderr
-    assert re.search(r"word_mandelbrot +[\d.]+ +[\d.]+ +[\d.]+x +\d+ ms +\d+% +\d+%", done.stdout)
+    assert re.search(r"mandelbrot( +[\d.]+){3}x( +[\d.]+ ms){2}( +\d+%){2}", done.stdout)
     assert re.search(r"word \(1\) +[\d.]+x", done.stdout)
 
 

@@ -7,6 +7,7 @@ import pytest
 from conftest import ROOT
 
 VECTORS = ROOT / "tests/svp64"
+END_OF_HEAP = "li 4,0x404; sldi 4,4,24"
 ON_BOTH_DEVICES = pytest.mark.parametrize("device", ["sim", "native"])
 
 # A phrase of each reason in rejected.tsv, and what our message must say for that reason.
@@ -129,8 +130,8 @@ def test_a_bad_case_spoils_only_its_own_line(offlane):
         ("nop; ld 3,0(0)", "stray address at 0x4"),
         ("nop; std 3,0(2)", "stray address at 0x4"),
         ("li 4,-4; ld 3,0(4)", "stray address at 0x4"),
-        ("nop; lwz 3,-2(1)", "stray address at 0x4"),
-        ("setvl 0,0,4,0,1,1; sv.ld *8,-16(1)", "stray address at 0x4"),
+        (f"{END_OF_HEAP}; lwz 3,-2(4)", "stray address at 0x8"),
+        (f"{END_OF_HEAP}; setvl 0,0,4,0,1,1; sv.ld *8,-16(4)", "stray address at 0xc"),
         ("li 0,2; li 12,8; sc", "stray address at 0x8"),
         ("nop; b -8", "stray address at 0x4"),
         ("li 3,400; mtctr 3; bctr", "stray address at 0x8"),

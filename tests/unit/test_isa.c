@@ -254,7 +254,7 @@ static int64_t refuel_once(void *context)
 static void double_in_place(void *context, uint8_t *request, size_t room)
 {
     (void)context;
-    assert_int_equal(room, 16);
+    assert_true(room > 16 + OL_LEAST_HEAP); /* the heap follows the stack */
     *request *= 2;
 }
 
