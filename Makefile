@@ -11,7 +11,7 @@ LIBS = -lgmp -lm -ldl
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
-LAYERS = support host region lanes lanes/big backend_svp64 native native/kernels offload
+LAYERS = support host region lanes lanes/big backend_svp64 native native/kernels offload difftest
 LIBRARY = $(BUILD)/libofflane.a
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT = $(BUILD)/tests/libsupport.a

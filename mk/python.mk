@@ -14,7 +14,8 @@ EXTENSION_OBJECTS = $(patsubst src/python/%.c,$(BUILD)/obj/$(PYTHON_ABI)/%.o,\
 
 .PHONY: package
 all: package
-package: $(EXTENSION) $(PACKAGE)/offlane-llvm.so $(BUILD)/obj/$(PYTHON_ABI)/compiled
+package: $(EXTENSION) $(PACKAGE)/offlane-llvm.so $(PACKAGE)/offlane-threads.so \
+	$(BUILD)/obj/$(PYTHON_ABI)/compiled
 
 $(BUILD)/obj/$(PYTHON_ABI)/%.o: src/python/%.c
 	@test -f "$(PYTHON_INCLUDE)/Python.h" || \
@@ -26,10 +27,10 @@ $(EXTENSION): $(EXTENSION_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@ -ljansson $(LIBS)
 
-# The native device looks for its plug-in beside the extension.
-$(PACKAGE)/offlane-llvm.so:
+# Plugins are looked for beside the extension.
+$(PACKAGE)/offlane-%.so:
 	@mkdir -p $(@D)
-	ln -sf ../../offlane-llvm.so $@
+	ln -sf ../../$(@F) $@
 
 $(BUILD)/python/%: python/%
 	@mkdir -p $(@D)

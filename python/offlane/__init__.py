@@ -6,8 +6,10 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any, TypeVar
+
+    from ._diff import Comparison
 
     _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -21,7 +23,7 @@ except ImportError as error:
         f"run `make PYTHON={sys.executable}`, which needs CPython 3.10 to 3.13"
     ) from None
 
-__all__ = ["offload", "stats"]
+__all__ = ["diff", "offload", "stats"]
 __version__ = _core.version
 
 atexit.register(_core.close)
@@ -42,3 +44,20 @@ def stats() -> "dict[str, Any]":
 
     statistics: dict[str, Any] = json.loads(_core.stats())
     return statistics
+
+
+def diff(
+    *functions: "Callable[..., object]",
+    inputs: "Iterable[object]" = (),
+    cases: int = 0,
+    seed: int = 0,
+    fuel: int = 0,
+    threads: int = 0,
+) -> "Comparison":
+    """Compares every stage on the functions or, with none, on random programs.
+
+    Each input is a tuple of arguments. The numbers are as for `offlane diff`, and 0 is the default.
+    """
+    from ._diff import compare
+
+    return compare(functions, inputs, cases, seed, fuel, threads)

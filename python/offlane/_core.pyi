@@ -19,6 +19,14 @@ def dump(
     disabled: str | None,
     /,
 ) -> bytes: ...
+def diff(
+    functions: dict[str, FunctionType],
+    inputs: tuple[str, ...],
+    path: str,
+    shows_progress: bool,
+    /,
+    *numbers: int,  # seed, cases, fuel, threads, first, language
+) -> tuple[str | None, int, int, int, str]: ...
 def close() -> None: ...
 def configure(
     device: int,

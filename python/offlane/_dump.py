@@ -1,39 +1,13 @@
 """`offlane dump` of a function in a Python file."""
 
 import ast
-import contextlib
 import inspect
 import os
 import sys
-from importlib.machinery import SourceFileLoader
-from types import FunctionType, ModuleType
+from types import FunctionType
 
 from . import _core
-
-
-def load(path: str) -> ModuleType:
-    """Runs the file as an import would. What it prints goes to stderr, away from the dump."""
-    module = ModuleType(os.path.splitext(os.path.basename(path))[0].replace("__main__", "main"))
-    module.__file__ = path
-    sys.modules.setdefault(module.__name__, module)
-    sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
-    sys.argv[:] = [path]
-    loader = SourceFileLoader(module.__name__, path)
-    code = loader.source_to_code(loader.get_data(path), path)
-    with contextlib.redirect_stdout(sys.stderr):
-        exec(code, vars(module))
-    return module
-
-
-def find_function(module: ModuleType, name: str) -> FunctionType:
-    found: object = module
-    for part in name.split("."):
-        found = getattr(found, part, None)
-    found = inspect.unwrap(found) if callable(found) else found
-    found = getattr(found, "__func__", found)
-    if not isinstance(found, FunctionType):
-        raise ValueError("the file defines no such function")
-    return found
+from ._files import find_function, load
 
 
 def parse_literal(text: str) -> object:
@@ -57,10 +31,7 @@ def bind(function: FunctionType, literals: list[str], assumed: int) -> tuple[obj
 def main(*words: str) -> None:
     stage, dot, after, disabled, output, assumed, path, name, *literals = words
     output = output and os.path.abspath(output)
-    try:
-        module = load(os.path.abspath(path))
-    except Exception as error:
-        sys.exit(f"offlane: cannot load {path}: {type(error).__name__}: {error}")
+    module = load(path)
     try:
         function = find_function(module, name)
         arguments = bind(function, literals, int(assumed))

@@ -1,10 +1,10 @@
 /* Bare code on either device, and its registers by name. */
 #include "cli/sim.h"
 
+#include "cli/commands.h"
+
 #include "native/native.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,17 +31,6 @@ const char *ol_stop_text(OlStopKind kind)
         [OL_STOP_ADDRESS] = "stray address",   [OL_STOP_ILLEGAL] = "illegal instruction",
     };
     return texts[kind];
-}
-
-bool ol_parse_value(const char *text, uint64_t *value)
-{
-    bool negative = *text == '-';
-    char *after;
-    errno = 0;
-    uint64_t magnitude = strtoull(text + negative, &after, strpbrk(text, "xX") ? 16 : 10);
-    *value = negative ? -magnitude : magnitude;
-    return isdigit((unsigned char)text[negative]) && !*after && !errno &&
-           (!negative || magnitude <= UINT64_C(1) << 63);
 }
 
 const char *ol_set_register(OlSvState *state, const char *name, const char *number, uint64_t value)

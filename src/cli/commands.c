@@ -1,6 +1,7 @@
 /* Messages, option values and input files, for all subcommands. */
 #include "cli/commands.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -64,6 +65,17 @@ int ol_choose(const char *command, const char *what, const char *value, const ch
     }
     ol_usage_error(command, "unknown %s '%s': choose from %s", what, value, list);
     return -1;
+}
+
+bool ol_parse_value(const char *text, uint64_t *value)
+{
+    bool negative = *text == '-';
+    char *after;
+    errno = 0;
+    uint64_t magnitude = strtoull(text + negative, &after, strpbrk(text, "xX") ? 16 : 10);
+    *value = negative ? -magnitude : magnitude;
+    return isdigit((unsigned char)text[negative]) && !*after && !errno &&
+           (!negative || magnitude <= UINT64_C(1) << 63);
 }
 
 /* Sets errno when it gives NULL. */

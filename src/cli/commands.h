@@ -13,6 +13,7 @@ enum { OL_EXIT_FAILURE = 1, OL_EXIT_USAGE = 2 };
 #define OL_COMMANDS(X)                                              \
     X(run, "run a Python or bytecode program, offloading hot code") \
     X(dump, "print a function at one stage of compilation")         \
+    X(diff, "compare every stage, on functions or random programs") \
     X(asm, "assemble SVP64 to an image")                            \
     X(disasm, "print an image as assembly")                         \
     X(sim, "run an image, or cases, on a device")
@@ -31,6 +32,9 @@ int ol_option_error(char **argv, int option);
 /* The index of an option's value among its choices; or -1, after a usage error that lists them. */
 int ol_choose(const char *command, const char *what, const char *value, const char *const *choices,
               int count);
+
+/* A decimal or 0x number of up to 64 bits, perhaps negative. */
+bool ol_parse_value(const char *text, uint64_t *value);
 
 /* A whole file, or standard input for "-", with a NUL after it: the caller's to free.
  * NULL, after a complaint, if it cannot be read or is longer than 64 MiB. */

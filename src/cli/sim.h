@@ -20,8 +20,6 @@ OlBareCode ol_bare_load(OlArena *arena, const OlImage *image, const OlSimOptions
 OlStop ol_bare_run(OlBareCode *code, OlSvState *state, const OlSvSpace *space);
 const char *ol_stop_text(OlStopKind kind);
 
-/* A decimal or 0x number of up to 64 bits, perhaps negative. */
-bool ol_parse_value(const char *text, uint64_t *value);
 /* Sets a register of the file "r", "f" or "cr", whose number is given as text, or else the one
  * called ca, ov, so, ctr, vl or maxvl. Gives NULL, or what is wrong. */
 const char *ol_set_register(OlSvState *state, const char *name, const char *number, uint64_t value);

@@ -1,7 +1,8 @@
 #include "offload/mismatch.h"
 
+#include "support/shell.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_SHOWN = 2000 }; /* characters of one line */
 
@@ -97,21 +98,6 @@ OlAttempt ol_mismatch(OlRunning *running, OlMismatch mismatch)
     return (OlAttempt){.accepted = true, .reason = OL_REASON_MISMATCH};
 }
 
-static void write_shell_word(FILE *out, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
-    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-    fprintf(out, " %s", quote);
-    for (; *word; word++) {
-        if (*word == '\'')
-            fputs("'\\''", out);
-        else
-            fputc(*word, out);
-    }
-    fputs(quote, out);
-}
-
 static void write_command(FILE *out, const OlOptions *options, const char *const *program)
 {
     fputs("  reproduce: offlane run --check all", out);
@@ -122,7 +108,7 @@ static void write_command(FILE *out, const OlOptions *options, const char *const
     if (options->eager)
         fputs(" --eager", out);
     for (; *program; program++)
-        write_shell_word(out, *program);
+        ol_write_shell_word(out, *program);
     fputc('\n', out);
 }
 

@@ -47,20 +47,9 @@ static void make_reference(OlArena *arena, void *context)
     version->plan = ol_plan(arena, version->lowered.region);
 }
 
-static void make_device_code(OlArena *arena, void *context)
+void ol_version_lower(OlArena *arena, OlVersion *version, const OlVersionRequest *request)
 {
-    const OlVersionRequest *request = ((Job *)context)->request;
-    OlVersion *version = ((Job *)context)->version;
     const OlTamper *tamper = request->tamper ?: &(OlTamper){0};
-    OlRegion *optimised = ol_region_optimise(arena, version->lowered.region);
-    if (version->probes)
-        ol_probes_place(arena, version->probes, version->lowered.region, optimised);
-    check_region(arena, optimised);
-    if (tamper->region)
-        tamper->region(tamper->context, arena, optimised);
-    version->optimised = optimised;
-    if (request->device == OL_DEVICE_CHECKED)
-        return;
     bool narrow = request->device == OL_DEVICE_LANES && request->lane_bits;
     version->lanes = ol_lanes_lower(arena, version->optimised, narrow ? request->lane_bits : 64);
     ol_lanes_optimise(arena, version->lanes, &request->lane_options);
@@ -74,6 +63,21 @@ static void make_device_code(OlArena *arena, void *context)
     version->image = image;
     if (request->device == OL_DEVICE_SIM)
         version->simulated = ol_sim_load(arena, version->image);
+}
+
+static void make_device_code(OlArena *arena, void *context)
+{
+    const OlVersionRequest *request = ((Job *)context)->request;
+    OlVersion *version = ((Job *)context)->version;
+    OlRegion *optimised = ol_region_optimise(arena, version->lowered.region);
+    if (version->probes)
+        ol_probes_place(arena, version->probes, version->lowered.region, optimised);
+    check_region(arena, optimised);
+    if (request->tamper && request->tamper->region)
+        request->tamper->region(request->tamper->context, arena, optimised);
+    version->optimised = optimised;
+    if (request->device != OL_DEVICE_CHECKED)
+        ol_version_lower(arena, version, request);
 }
 
 static bool make_native_code(OlVersion *version, OlError *error)

@@ -46,6 +46,8 @@ typedef struct {
 /* NULL and an error if a stage failed. Code that must stay on the host gives a version with a
  * refusal, which cannot be run. */
 OlVersion *ol_version_compile(const OlVersionRequest *request, OlError *error);
+/* Its last stages short of native code, from the optimised region on. */
+void ol_version_lower(OlArena *arena, OlVersion *version, const OlVersionRequest *request);
 void ol_version_free(OlVersion *version);
 /* The lane model adds to the counts, which may be NULL. */
 OlStop ol_version_run(const OlVersion *version, OlRun *run, OlLaneCounts *counts);

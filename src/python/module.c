@@ -1,6 +1,7 @@
 /* The extension module offlane._core, which python/offlane/_core.pyi describes. */
 #include "python/guard.h"
 
+#include "python/oracle.h"
 #include "python/values.h"
 #include "support/version.h"
 
@@ -91,6 +92,82 @@ static PyObject *dump(PyObject *module, PyObject *arguments)
     return close_buffer(&buffer, !PyErr_Occurred());
 }
 
+typedef struct {
+    OlOracle oracle;
+    bool is_shown;
+} Progress;
+
+static bool note_progress(void *context, uint64_t done, uint64_t total)
+{
+    Progress *progress = context;
+    PyGILState_STATE state = PyGILState_Ensure();
+    bool goes_on = PyErr_CheckSignals() == 0;
+    if (!goes_on)
+        ol_oracle_keep_exception(&progress->oracle);
+    PyGILState_Release(state);
+    return goes_on && (!progress->is_shown || ol_diff_show_progress(stderr, done, total));
+}
+
+/* The texts of a dict's keys or a tuple's items, and NULL: the caller's to free. */
+static const char **texts_of(PyObject *strings)
+{
+    PyObject *list = PySequence_List(strings);
+    const char **texts = list ? calloc(PyList_GET_SIZE(list) + 1, sizeof *texts) : NULL;
+    for (Py_ssize_t i = 0; texts && i < PyList_GET_SIZE(list) && !PyErr_Occurred(); i++)
+        texts[i] = PyUnicode_AsUTF8(PyList_GET_ITEM(list, i));
+    if (list && !texts)
+        PyErr_NoMemory();
+    Py_XDECREF(list);
+    return texts;
+}
+
+static PyObject *run_diff(const OlDiffOptions *options, OlOracle *oracle)
+{
+    Buffer buffer;
+    OlDiffResult result = {0};
+    OlError error;
+    if (open_buffer(&buffer)) {
+        PyThreadState *thread = PyEval_SaveThread();
+        bool done = ol_diff(buffer.file, options, &result, &error);
+        PyEval_RestoreThread(thread);
+        if (oracle->type)
+            PyErr_Restore(oracle->type, oracle->value, oracle->traceback);
+        else if (!done)
+            PyErr_Format(PyExc_ValueError, "%s", error.message);
+    }
+    PyObject *bytes = close_buffer(&buffer, !PyErr_Occurred());
+    PyObject *report = bytes ? PyUnicode_FromEncodedObject(bytes, "utf-8", "replace") : NULL;
+    Py_XDECREF(bytes);
+    return report ? Py_BuildValue("zkkkN", result.failed ? ol_diff_stage_names[result.failed] : NULL,
+                                  result.tally.compared, result.tally.unfinished,
+                                  result.tally.host_only, report)
+                  : NULL;
+}
+
+static PyObject *diff(PyObject *module, PyObject *arguments)
+{
+    PyObject *named, *literals, *path;
+    int is_shown;
+    OlDiffOptions options = {.progress = note_progress};
+    if (!PyArg_ParseTuple(arguments, "O!O!O&pkklIkI", &PyDict_Type, &named, &PyTuple_Type,
+                          &literals, PyUnicode_FSConverter, &path, &is_shown, &options.seed,
+                          &options.cases, &options.fuel, &options.threads, &options.first,
+                          &options.language))
+        return NULL;
+    Progress progress = {ol_oracle(&ol_host_of(module)->sources, named), is_shown};
+    const char **names = texts_of(named), **inputs = PyErr_Occurred() ? NULL : texts_of(literals);
+    options.python = &progress.oracle.host;
+    options.context = &progress;
+    options.names = names && *names ? names : NULL;
+    options.inputs = inputs;
+    options.path = PyBytes_AS_STRING(path);
+    PyObject *answer = PyErr_Occurred() ? NULL : run_diff(&options, &progress.oracle);
+    free(names);
+    free(inputs);
+    Py_DECREF(path);
+    return answer;
+}
+
 static PyObject *close_host(PyObject *module, PyObject *unused)
 {
     (void)unused;
@@ -102,6 +179,7 @@ static PyMethodDef functions[] = {
     {"offload", offload, METH_O, NULL},
     {"stats", stats, METH_NOARGS, NULL},
     {"dump", dump, METH_VARARGS, NULL},
+    {"diff", diff, METH_VARARGS, NULL},
     {"close", close_host, METH_NOARGS, NULL},
     {"configure", ol_python_configure, METH_VARARGS, NULL},
     {"run_script", ol_python_run_script, METH_O, NULL},

@@ -147,6 +147,20 @@ static OlSource *newest(const OlSources *sources, PyObject *file, OlGuarding gua
     return source && source->guarding >= guarding ? source : NULL;
 }
 
+static void free_source(OlSource *source)
+{
+    ol_dismiss_error();
+    ol_arena_free(&source->arena);
+    Py_XDECREF(source->kept);
+    free(source);
+}
+
+void ol_source_unload(OlSources *sources, OlSource *source)
+{
+    PyDict_DelItem(sources->files, ((PyCodeObject *)source->plain)->co_filename);
+    free_source(source);
+}
+
 /* The tree and the plain code are made here if they are NULL. */
 static OlSource *new_source(OlSources *sources, PyObject *file, PyObject *text, PyObject *tree,
                             PyObject *plain, OlGuarding guarding)
@@ -162,10 +176,7 @@ static OlSource *new_source(OlSources *sources, PyObject *file, PyObject *text, 
         loading.tree = Py_XNewRef(tree) ?: compile_quietly(sources, text, file, PyCF_ONLY_AST);
     OlError error;
     if (!loading.tree || !ol_arena_run(&source->arena, load, &loading, &error)) {
-        ol_dismiss_error();
-        ol_arena_free(&source->arena);
-        Py_XDECREF(source->kept);
-        free(source);
+        free_source(source);
         source = NULL;
     }
     Py_XDECREF(loading.tree);

@@ -38,6 +38,9 @@ OlSource *ol_source_load(OlSources *sources, PyObject *file, PyObject *text, PyO
 /* The same, with no guards, for a text whose tree and code are at hand. */
 OlSource *ol_source_adopt(OlSources *sources, PyObject *text, PyObject *tree, PyCodeObject *plain);
 
+/* For a source that nothing points into any more. */
+void ol_source_unload(OlSources *sources, OlSource *source);
+
 /* Code without its guards; borrowed. */
 PyCodeObject *ol_sources_plain(const OlSources *sources, PyCodeObject *code);
 /* False with an exception. */
