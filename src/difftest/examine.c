@@ -12,8 +12,8 @@ enum {
     CUT_SHORT_EVERY = 4, /* inputs; these also run with too little fuel, or are paused */
     /* A region's fuel goes by the widths that it allows for, and the VM's by those that it meets. */
     REFERENCE_FUEL = 1 << 30,
-    DEVICE_FUEL_PER_STEP = 64,
-    SPARE_FUEL = 100000,
+    BIG_FUEL_PER_STEP = 256,
+    SPARE_FUEL = 1000,
 };
 
 typedef struct {
@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     int64_t fuel;
     uint64_t checkpoints;
+    int64_t refills;
 } Allowance;
 
 /* What one stage made of the input. */
@@ -139,6 +140,7 @@ static const Answer *ask(Examiner *e, const OlStages *stages, OlDiffStage stage,
     const OlValue *arguments = ol_subject_arguments(e->scratch, e->subject, e->input);
     *run = ol_stage_run_new(stages, e->memory, allowed.fuel);
     run->checkpoints = allowed.checkpoints;
+    run->refills = allowed.refills;
     run->counts = &(OlLaneCounts){.by_origin = by_cell, .origin_count = OL_CELL_COUNT};
     ol_arena_defer(e->scratch, release_answer, answer);
     answer->accepted = ol_stage_load(run, arguments);
@@ -242,7 +244,7 @@ static void compare_devices(Examiner *e, OlStages *stages, const Answer *referen
         if (e->round->locates)
             e->finding.cell =
                 ol_locate(stages, stage, e->memory,
-                          ol_subject_arguments(e->scratch, e->subject, e->input), REFERENCE_FUEL);
+                          ol_subject_arguments(e->scratch, e->subject, e->input), own.fuel);
     }
 }
 
@@ -254,15 +256,16 @@ static void compare_version(Examiner *e, OlStages *stages, const Answer *referen
                         e->exact.text);
     if (reference->outcome.stop.kind == OL_STOP_OUT_OF_FUEL)
         return;
-    Allowance allowed = {2 * reference->spent + DEVICE_FUEL_PER_STEP * e->exact.spent + SPARE_FUEL,
-                         0};
+    Allowance allowed = {2 * reference->spent + SPARE_FUEL, .refills = e->exact.spent};
+    if (stages->base->plan.uses_heap)
+        allowed.fuel += BIG_FUEL_PER_STEP * e->exact.spent;
     compare_devices(e, stages, reference, allowed);
     if (e->finding.stage || e->finding.input % CUT_SHORT_EVERY != CUT_SHORT_EVERY - 1)
         return;
     if (stages->base->lowered.budget_port != OL_NONE)
         allowed.checkpoints = 2;
     else if (reference->spent > 1)
-        allowed.fuel = reference->spent / 2;
+        allowed = (Allowance){.fuel = reference->spent / 2};
     else
         return;
     compare_devices(e, stages, ask(e, stages, OL_DIFF_REFERENCE, allowed), allowed);
@@ -277,7 +280,7 @@ static bool compare_versions(Examiner *e)
         if (index == e->versions.count && !add_version(e, overflowed, site))
             break;
         OlStages *stages = e->versions.items[index];
-        const Answer *reference = ask(e, stages, OL_DIFF_REFERENCE, (Allowance){REFERENCE_FUEL, 0});
+        const Answer *reference = ask(e, stages, OL_DIFF_REFERENCE, (Allowance){.fuel = REFERENCE_FUEL});
         if (!reference->accepted)
             continue;
         compare_version(e, stages, reference);
@@ -291,8 +294,11 @@ static bool compare_versions(Examiner *e)
 
 static void compare_runtime(Examiner *e)
 {
-    OlCallEnding ending =
-        ol_call_on_unit(e->scratch, e->subject, e->input, e->round->options->fuel, e->unit);
+    OlReason reason;
+    OlCallEnding ending = ol_call_on_unit(e->scratch, e->subject, e->input, e->round->options->fuel,
+                                          e->unit, &reason);
+    if (reason == OL_REASON_MISMATCH)
+        ending.text = "a mismatch in its own check";
     if (strcmp(ending.text, e->exact.text) != 0 && e->exact.reason != OL_REASON_IDENTITY)
         disagree(e, OL_DIFF_RUNTIME, ending.text, OL_DIFF_VM, e->exact.text);
 }
@@ -325,31 +331,6 @@ static void free_arena(void *arena)
     ol_arena_free(arena);
 }
 
-static void free_runtime(void *runtime)
-{
-    ol_runtime_free(runtime);
-}
-
-static void free_unit(void *unit)
-{
-    ol_unit_free(unit);
-}
-
-static OlUnit *new_unit(OlArena *arena, const OlRound *round, const OlDiffSubject *subject)
-{
-    OlRuntime *runtime =
-        ol_runtime_new((OlOptions){.device = OL_DEVICE_SIM,
-                                   .eager = true,
-                                   .check = round->checked ? OL_CHECK_ALL : OL_CHECK_OFF});
-    ol_arena_defer(arena, free_runtime, runtime);
-    OlRecord *record = runtime ? ol_record_new(runtime, round->name, "", 0, false) : NULL;
-    OlUnit *unit = record ? ol_unit_new(record, subject->module, subject->function) : NULL;
-    if (!unit)
-        ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
-    ol_arena_defer(arena, free_unit, unit);
-    return unit;
-}
-
 OlFinding ol_examine(OlArena *arena, const OlRound *round, OlDiffTally *tally)
 {
     OlDiffHost *host = round->is_python ? round->options->python : NULL;
@@ -365,7 +346,7 @@ OlFinding ol_examine(OlArena *arena, const OlRound *round, OlDiffTally *tally)
     if (!ol_memory_map(e.memory, &error))
         ol_arena_raise(arena, &error);
     ol_profile_start(arena, &e.profile, e.subject->module, e.subject->function);
-    e.unit = new_unit(arena, round, e.subject);
+    e.unit = ol_subject_unit(arena, e.subject, (OlOptions){.device = OL_DEVICE_SIM, .eager = true, .check = round->checked ? OL_CHECK_ALL : OL_CHECK_OFF});
     for (; e.finding.input < round->inputs.count; e.finding.input++) {
         e.input = round->inputs.items[e.finding.input];
         if (!ol_arena_run(e.scratch, examine_input, &e, &error))

@@ -80,7 +80,7 @@ static int64_t follow(void *context)
     return !search->strayed && trace->followed < trace->kept;
 }
 
-static void run_stage(OlStageRun run, OlDiffStage stage, Search *search, const OlValue *arguments)
+static OlStop run_stage(OlStageRun run, OlDiffStage stage, Search *search, const OlValue *arguments)
 {
     run.context = search;
     run.watcher = watch;
@@ -88,10 +88,21 @@ static void run_stage(OlStageRun run, OlDiffStage stage, Search *search, const O
     if (stage > OL_DIFF_OPTIMISED) {
         run.run.fuel = 1;
         run.run.poll = follow;
+    } else {
+        run.run.fuel = INT64_MAX;
     }
-    if (ol_stage_load(&run, arguments))
-        ol_stage_run(&run, stage);
+    OlStop stop = ol_stage_load(&run, arguments) ? ol_stage_run(&run, stage) : (OlStop){0};
     ol_transfer_end(&run.transfer);
+    return stop;
+}
+
+/* The last of a site's cells, or 0. */
+static uint32_t probe_at(const Search *search, uint32_t site)
+{
+    uint32_t probe = search->probes.count - 1;
+    while (probe && search->probes.items[probe].site != site)
+        probe--;
+    return probe;
 }
 
 static const char *list_cells(OlArena *arena, const OlRegion *region)
@@ -118,10 +129,12 @@ const char *ol_locate(const OlStages *stages, OlDiffStage stage, OlMemory *memor
     uint64_t probe = 0;
     if (stage > OL_DIFF_OPTIMISED && ol_stages_prepare(&probed, stage, &error)) {
         OlStageRun run = ol_stage_run_new(&probed, memory, fuel);
-        run_stage(run, OL_DIFF_OPTIMISED, &search, arguments);
+        OlStop stop = run_stage(run, OL_DIFF_OPTIMISED, &search, arguments);
         run_stage(run, stage, &search, arguments);
         if (search.trace.followed < search.trace.kept)
             probe = search.trace.entries[search.trace.next].word;
+        else if (stop.kind == OL_STOP_DECLINED)
+            probe = probe_at(&search, ol_decline_site(stop.code));
         ol_trace_free(&search.trace);
     }
     if (!probe)

@@ -61,14 +61,22 @@ bool ol_stages_prepare(OlStages *stages, OlDiffStage stage, OlError *error)
 
 static void serve(void *context, uint8_t *request, size_t room)
 {
-    ol_service_answer(((OlStageRun *)context)->run.memory, request, room);
+    OlStageRun *run = context;
+    run->services++;
+    ol_service_answer(run->run.memory, request, room);
+}
+
+static int64_t refill(void *context)
+{
+    OlStageRun *run = context;
+    return run->services-- >= 0 && run->refills-- > 0 ? run->tank : 0;
 }
 
 OlStageRun ol_stage_run_new(const OlStages *stages, OlMemory *memory, int64_t fuel)
 {
-    return (OlStageRun){.run = {.memory = memory, .fuel = fuel, .service = serve},
+    return (OlStageRun){.run = {.memory = memory, .fuel = fuel, .poll = refill, .service = serve},
                         .transfer = {.plan = &stages->base->plan, .memory = memory},
-                        .stages = stages};
+                        .stages = stages, .tank = fuel};
 }
 
 bool ol_stage_load(OlStageRun *run, const OlValue *arguments)
@@ -103,9 +111,9 @@ OlStop ol_stage_run(OlStageRun *run, OlDiffStage stage)
     if (stage <= OL_DIFF_OPTIMISED)
         return ol_region_watch(stage == OL_DIFF_REFERENCE ? base->lowered.region : base->optimised,
                                &run->run, &run->evidence, run->watcher, run->context);
-    if (stage != OL_DIFF_SIM || run->run.poll)
+    if (stage != OL_DIFF_SIM)
         return ol_version_run(version, &run->run, run->counts);
-    int64_t left = LEAST_INSTRUCTIONS + INSTRUCTIONS_PER_FUEL * run->run.fuel;
+    int64_t left = LEAST_INSTRUCTIONS + INSTRUCTIONS_PER_FUEL * run->tank;
     return ol_sim_run(version->simulated, &run->run,
                       &(OlSimWatch){.shortcut = count_down, .context = &left});
 }

@@ -23,6 +23,8 @@ typedef struct {
     OlTransfer transfer;
     const OlStages *stages;
     uint64_t checkpoints; /* to pass before a pause; 0 for no limit */
+    /* A big service is charged for at its worst, so the fuel is renewed for up to so many. */
+    int64_t refills, services, tank;
     OlLaneCounts *counts;
     OlEvidence evidence; /* from the evaluator */
     OlWatcher *watcher;  /* of the evaluator */

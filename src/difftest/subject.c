@@ -116,6 +116,28 @@ OlCallEnding ol_call_on_host(OlArena *arena, const OlDiffSubject *subject, OlVal
     return ol_ending(arena, subject, reason, 0, values[0], values + 1);
 }
 
+static void free_runtime(void *runtime)
+{
+    ol_runtime_free(runtime);
+}
+
+static void free_unit(void *unit)
+{
+    ol_unit_free(unit);
+}
+
+OlUnit *ol_subject_unit(OlArena *arena, const OlDiffSubject *subject, OlOptions options)
+{
+    OlRuntime *runtime = ol_runtime_new(options);
+    ol_arena_defer(arena, free_runtime, runtime);
+    OlRecord *record = runtime ? ol_record_new(runtime, "", "", 0, false) : NULL;
+    OlUnit *unit = record ? ol_unit_new(record, subject->module, subject->function) : NULL;
+    if (!unit)
+        ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
+    ol_arena_defer(arena, free_unit, unit);
+    return unit;
+}
+
 static bool has_checkpoints(const OlFunction *function)
 {
     OL_EACH(instruction, function->code) {
@@ -126,7 +148,7 @@ static bool has_checkpoints(const OlFunction *function)
 }
 
 OlCallEnding ol_call_on_unit(OlArena *arena, const OlDiffSubject *subject, OlValue input,
-                             int64_t fuel, OlUnit *unit)
+                             int64_t fuel, OlUnit *unit, OlReason *handed_back)
 {
     const OlFunction *function = ol_subject_function(subject);
     const OlValue *arguments = ol_subject_arguments(arena, subject, input);
@@ -140,8 +162,7 @@ OlCallEnding ol_call_on_unit(OlArena *arena, const OlDiffSubject *subject, OlVal
     ol_kept(arena, call.result);
     for (uint32_t i = 0; i < function->parameter_count; i++)
         state[i] = state[i].type == OL_VALUE_FOREIGN ? arguments[i] : ol_kept(arena, state[i]);
-    if (reason == OL_REASON_MISMATCH)
-        return ol_ending(arena, subject, reason, 0, call.result, NULL);
+    *handed_back = reason;
     return reason ? finish_on_vm(arena, subject, arguments, state, fuel)
                   : ol_ending(arena, subject, reason, 0, call.result, arguments);
 }

@@ -35,8 +35,10 @@ OlCallEnding ol_call_on_vm(OlArena *arena, const OlDiffSubject *subject, OlValue
                            int64_t fuel);
 OlCallEnding ol_call_on_host(OlArena *arena, const OlDiffSubject *subject, OlValue input,
                              int64_t fuel, OlDiffHost *host);
+/* A unit with a runtime of its own, which lasts as long as the arena. */
+OlUnit *ol_subject_unit(OlArena *arena, const OlDiffSubject *subject, OlOptions options);
 /* After a hand-back the VM carries on, from the last checkpoint. */
 OlCallEnding ol_call_on_unit(OlArena *arena, const OlDiffSubject *subject, OlValue input,
-                             int64_t fuel, OlUnit *unit);
+                             int64_t fuel, OlUnit *unit, OlReason *handed_back);
 
 #endif

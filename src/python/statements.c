@@ -59,9 +59,23 @@ void ol_translate_store(OlTranslator *translator, const OlNode *target, uint32_t
         ol_put_fail(translator, target, OL_REASON_STATEMENT);
 }
 
+/* After `a, a = x, y` the language has a be y, but CPython 3.11.2 may leave it as x. */
+static void refuse_repeats(OlTranslator *translator, const OlNode *targets)
+{
+    PyObject *names = ol_own(translator, PySet_New(NULL));
+    OL_EACH_NODE(target, targets) {
+        if (target->kind != OL_NODE_Name)
+            continue;
+        if (PySet_Contains(names, target->value))
+            ol_put_fail(translator, target, OL_REASON_STATEMENT);
+        ol_require(translator, PySet_Add(names, target->value) == 0);
+    }
+}
+
 static void assign_in_parallel(OlTranslator *translator, const OlNode *targets,
                                const OlNode *values)
 {
+    refuse_repeats(translator, targets);
     uint32_t *registers = OL_NEW(translator->arena, uint32_t, ol_node_count(values)), count = 0;
     OL_EACH_NODE(value, values)
         registers[count++] = snapshot(translator, value);

@@ -411,7 +411,8 @@ static bool run_step(Evaluator *evaluator)
 {
     Frame *frame = evaluator->frame;
     const OlStep *step = frame->step;
-    for (uint32_t i = 0; i < step->operand_count; i++)
+    bool is_hoisted = step->kind == OL_STEP_CELL && step->cell == OL_CELL_RECIPROCAL;
+    for (uint32_t i = 0; i < step->operand_count && !is_hoisted; i++)
         if (!in_range(step->operands[i].range, operand(frame, i)))
             return stop(evaluator, OL_STOP_ILLEGAL, "an operand outside its range");
     switch (step->kind) {

@@ -1,5 +1,7 @@
 #include "region/intervals.h"
 
+#include "host/value.h"
+
 #include "region/bounds.h"
 
 enum { SHIFT_BEYOND_FORMS = 64 * OL_MAX_LIMBS + 1, FLOAT_BITS = 1025, LENGTH_BITS = 48 };
@@ -210,4 +212,14 @@ OlReason ol_cell_hazard(const OlStep *step)
     default:
         return ol_cells[step->cell].may_decline ? OL_REASON_DOMAIN : OL_REASON_NONE;
     }
+}
+
+bool ol_step_may_decline(const OlStep *step)
+{
+    if (step->kind != OL_STEP_CELL)
+        return false;
+    /* The host runs out of memory for `1 << 10**12`, whatever becomes of it. */
+    const OlRange *count = step->cell == OL_CELL_SHL ? step->operands[1].range : NULL;
+    return step->limit.limbs || ol_cell_hazard(step) ||
+           (count && mpz_cmp_ui(count->high, OL_MAX_INTEGER_BITS) > 0);
 }

@@ -12,10 +12,8 @@ OlReason ol_cell_hazard(const OlStep *step);
 
 bool ol_step_reads_big(const OlStep *step);
 
-static inline bool ol_step_may_decline(const OlStep *step)
-{
-    return step->kind == OL_STEP_CELL && (step->limit.limbs || ol_cell_hazard(step));
-}
+/* Whether the cell must run even if nothing needs its result. */
+bool ol_step_may_decline(const OlStep *step);
 
 static inline bool ol_cell_compares_integers(OlCell cell)
 {

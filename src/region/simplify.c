@@ -96,7 +96,7 @@ static bool same_cell(const OlStep *a, const OlStep *b)
 static uint32_t earlier_result(Simplifier *simplifier, uint32_t block, const OlStep *step)
 {
     enum { MAX_TRIES = 16 };
-    if (ol_cell_compares_integers(step->cell) || step->cell >= OL_CELL_FLT)
+    if (!step->operand_count || ol_cell_compares_integers(step->cell) || step->cell >= OL_CELL_FLT)
         return OL_NONE;
     const Seen **latest = &simplifier->latest[step->operands[0].value], *seen = *latest;
     for (int tries = 0; seen && tries < MAX_TRIES; tries++, seen = seen->next) {

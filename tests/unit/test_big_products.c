@@ -188,7 +188,7 @@ static void expect_same(Trial *t, const Outcome *expected, Device *device)
 static const OlLaneProgram *run_trial(Trial *t, const char *body)
 {
     OlError error;
-    Device *devices[DEVICE_COUNT];
+    Device *devices[DEVICE_COUNT] = {0};
     read_region(t, body);
     if (!ol_arena_run(&t->arena, optimise, t, &error))
         fail_msg("%s", error.message);
@@ -207,7 +207,7 @@ static const OlLaneProgram *run_trial(Trial *t, const char *body)
             expect_same(t, &expected, devices[kind]);
         mpz_clears(expected.results[0], expected.results[1], NULL);
     }
-    return devices[NATIVE]->program;
+    return devices[NATIVE] ? devices[NATIVE]->program : NULL;
 }
 
 static bool has_function(const OlLaneProgram *program, const char *name)

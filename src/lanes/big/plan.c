@@ -59,7 +59,7 @@ bool ol_big_is_modulus(const OlLowering *l, const OlStep *reciprocal)
 static const OlStep *link_to(const OlLowering *l, const OlBlock *block, const OlOperand *operand)
 {
     const OlValueLowering *value = &l->values[operand->value];
-    bool suits = planned(l, operand->value)->block == block && value->uses == 1 &&
+    bool suits = planned(l, operand->value)->block == block && value->uses == 1 && value->step &&
                  ol_range_is_big(operand->range) && !value->step->limit.limbs;
     return suits ? value->step : NULL;
 }

@@ -1,0 +1,170 @@
+/* Faults put into compiled code: `diff` must find them, and `--check all` must make them harmless.
+ */
+#include "difftest/dice.h"
+#include "difftest/subject.h"
+#include "difftest/values.h"
+#include "support/faults.h"
+#include "support/texts.h"
+
+#include <string.h>
+
+enum { SEEDS = 11, CASES = 400, CHECKED_CALLS = 12, FUEL = 20000 };
+
+static const char source[] = "olb 1\n"
+                             "function polynomial(a, b, c)\n"
+                             "    p = mul a, b\n    s = add p, c\n    d = sub s, a\n"
+                             "    e = add b, c\n    r = tuple d, e\n    return r\n"
+                             "function powers(x, y, m)\n"
+                             "    n = 5\n"
+                             "next:\n"
+                             "    p = mul x, y\n    q = mod p, m\n    x = add q, y\n"
+                             "    y = sub y, x\n    n = sub n, 1\n    branch n, next, done\n"
+                             "done:\n"
+                             "    r = tuple x, y\n    return r\n"
+                             "function mix(a, b)\n"
+                             "    s = shl a, 13\n    x = xor s, b\n    t = shr x, 7\n"
+                             "    u = sub t, a\n    v = add u, b\n    w = mul v, 3\n    return w\n"
+                             "function running_sums(v, k)\n"
+                             "    i = 1\n    n = len v\n"
+                             "next:\n"
+                             "    more = lt i, n\n    branch more, step, done\n"
+                             "step:\n"
+                             "    a = item v, i\n    k = add k, a\n    d = sub k, i\n"
+                             "    set_item v, i, d\n    i = add i, 1\n    jump next\n"
+                             "done:\n"
+                             "    return k\n";
+
+static const struct {
+    const char *name, *example;
+} functions[] = {{"polynomial", "(1, 2, 3)"},
+                 {"powers", "(1, 2, 3)"},
+                 {"mix", "(1, 2)"},
+                 {"running_sums", "([1, 2], 3)"}};
+
+/* The report is the caller's to free. */
+static OlDiffStage diff(unsigned function, Fault *fault, bool shrinks, char **report)
+{
+    OlTamper tamper = tamper_with(fault);
+    OlDiffOptions options = {.seed = fault->seed,
+                             .cases = CASES,
+                             .fuel = FUEL,
+                             .threads = 1,
+                             .source = source,
+                             .names = (const char *[]){functions[function].name, NULL},
+                             .inputs = (const char *[]){functions[function].example, NULL},
+                             .leaves_unshrunk = !shrinks,
+                             .tamper = &tamper};
+    size_t length;
+    FILE *out = open_memstream(report, &length);
+    OlDiffResult result;
+    OlError error;
+    if (!ol_diff(out, &options, &result, &error))
+        fail_msg("%s", error.message);
+    fclose(out);
+    return result.failed;
+}
+
+static void diff_finds_nearly_every_fault(void **state)
+{
+    (void)state;
+    unsigned injected = 0, found = 0;
+    for (FaultKind kind = 0; kind < FAULT_KINDS; kind++) {
+        for (unsigned number = 0; number < SEEDS * OL_COUNT(functions); number++) {
+            Fault fault = {kind, number, 0};
+            char *report;
+            bool is_found = diff(number % OL_COUNT(functions), &fault, false, &report);
+            free(report);
+            if (fault.strikes && !is_found)
+                print_message("missed: %s %u\n", fault_names[kind], number);
+            injected += fault.strikes > 0;
+            found += is_found;
+        }
+    }
+    print_message("found %u of %u faults\n", found, injected);
+    assert_true(injected >= 200);
+    assert_true(100 * found >= 95 * injected);
+}
+
+typedef struct {
+    Fault fault;
+    unsigned mismatches;
+} Checked;
+
+static void call_with_fault(OlArena *arena, void *context)
+{
+    Checked *checked = context;
+    unsigned index = checked->fault.seed % OL_COUNT(functions);
+    OlTamper tamper = tamper_with(&checked->fault);
+    const OlDiffSubject *subject = ol_subject_open(arena, NULL, source, functions[index].name);
+    OlUnit *unit = ol_subject_unit(
+        arena, subject, (OlOptions){.eager = true, .check = OL_CHECK_ALL, .tamper = &tamper});
+    OlDice dice = ol_dice(arena, checked->fault.seed, checked->fault.kind);
+    OlReason reason = OL_REASON_NONE;
+    for (uint32_t i = 0; i < CHECKED_CALLS; i++) {
+        OlValue input = ol_dice_input(&dice, ol_kept_literal(arena, functions[index].example), i);
+        assert_string_equal(ol_call_on_unit(arena, subject, input, FUEL, unit, &reason).text,
+                            ol_call_on_vm(arena, subject, input, FUEL).text);
+    }
+    checked->mismatches += reason == OL_REASON_MISMATCH;
+}
+
+static void no_fault_changes_a_checked_answer(void **state)
+{
+    (void)state;
+    Checked checked = {0};
+    for (FaultKind kind = 0; kind < FAULT_KINDS; kind++) {
+        for (unsigned number = 0; number < SEEDS * OL_COUNT(functions); number++) {
+            OlArena arena = {0};
+            OlError error;
+            checked.fault = (Fault){kind, number, 0};
+            assert_true(ol_arena_run(&arena, call_with_fault, &checked, &error));
+            ol_arena_free(&arena);
+        }
+    }
+    print_message("%u faults showed, and were retired\n", checked.mismatches);
+    assert_true(checked.mismatches >= 50);
+}
+
+static void a_report_names_the_stage_the_cell_and_a_small_input(void **state)
+{
+    (void)state;
+    char *report;
+    assert_int_equal(diff(0, &(Fault){DROPPED_OVERFLOW_CHECK, 1, 0}, true, &report),
+                     OL_DIFF_LANES_64);
+    assert_non_null(strstr(report, "mismatch in polynomial: lanes-64 disagrees with reference"));
+    assert_non_null(strstr(report, "reference: overflow at line"));
+    assert_non_null(strstr(report, ", at line "));
+    assert_non_null(strstr(report, "reproduce: offlane diff --fuel 20000 --input '("));
+    assert_true(strlen(report) < 700);
+    free(report);
+}
+
+static void a_random_program_shrinks_to_a_few_lines(void **state)
+{
+    (void)state;
+    OlTamper tamper = tamper_with(&(Fault){DROPPED_CARRY, 1, 0});
+    char *report;
+    size_t length;
+    FILE *out = open_memstream(&report, &length);
+    OlDiffResult result;
+    OlError error;
+    assert_true(ol_diff(out, &(OlDiffOptions){.threads = 1, .tamper = &tamper}, &result, &error));
+    fclose(out);
+    assert_int_equal(result.failed, OL_DIFF_SIM);
+    unsigned lines = 0;
+    for (const char *at = strstr(report, "function f("); at && *at; at++)
+        lines += *at == '\n';
+    assert_in_range(lines, 3, 16);
+    free(report);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(diff_finds_nearly_every_fault),
+        cmocka_unit_test(no_fault_changes_a_checked_answer),
+        cmocka_unit_test(a_report_names_the_stage_the_cell_and_a_small_input),
+        cmocka_unit_test(a_random_program_shrinks_to_a_few_lines),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
