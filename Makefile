@@ -5,7 +5,7 @@ BUILD ?= build
 SYSTEM_PYTHON = $(if $(filter test e2e demo bench bench-sweep,$(MAKECMDGOALS)),$(wildcard /usr/bin/python3))
 export PYTHON ?= $(or $(SYSTEM_PYTHON),python3)
 CFLAGS ?= -O2 -g
-override CFLAGS += -std=gnu11 -Wall -Wextra -Werror -fPIC -fvisibility=hidden -ffp-contract=off
+override CFLAGS += -std=gnu23 -Wall -Wextra -Werror -fPIC -fvisibility=hidden -ffp-contract=off
 override CPPFLAGS += -Isrc -D_GNU_SOURCE $(if $(DEBUG),-DOL_DEBUG)
 LIBS = -lgmp -lm -ldl
 

@@ -21,17 +21,19 @@ SWEEP ?= --plot $(BUILD)/sweep.svg
 bench-sweep: all
 	@$(PYTHON) -B bench/sweep.py --offlane $(BUILD)/offlane $(SWEEP)
 
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
 C_FILES = $(shell find src tests bench -name '*.[ch]')
 TIDY_CHECKS = $(patsubst %.c,$(BUILD)/obj/%.tidy,$(filter-out bench/workloads/%,$(filter %.c,$(C_FILES))))
 
 format:
-	clang-format -i $(C_FILES)
+	$(CLANG_FORMAT) -i $(C_FILES)
 	ruff format --quiet
 
 lint: lint-format lint-python $(TIDY_CHECKS)
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES)
+	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 
 lint-python:
 	ruff check --quiet
@@ -42,7 +44,7 @@ lint-python:
 $(BUILD)/obj/%.tidy: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@$(CC) $(CPPFLAGS) $(TIDY_INCLUDES) -MM -MP -MT $@ -MF $@.d $<
-	clang-tidy --quiet $< -- -std=gnu11 -fno-caret-diagnostics $(CPPFLAGS) $(TIDY_INCLUDES)
+	$(CLANG_TIDY) --quiet $< -- -std=gnu23 -fno-caret-diagnostics $(CPPFLAGS) $(TIDY_INCLUDES)
 	@touch $@
 
 TIDY_INCLUDES = -Itests -isystem $(shell $(LLVM_CONFIG) --includedir) -isystem $(PYTHON_INCLUDE)

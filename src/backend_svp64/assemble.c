@@ -9,6 +9,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,9 +56,8 @@ static void attempt(Assembler *as, void (*stage)(OlArena *, void *))
         OL_PUSH(as->arena, *as->errors, error);
 }
 
-static void raise_complaint(OlArena *arena, void *context)
+static void raise_complaint(OlArena *, void *context)
 {
-    (void)arena;
     Assembler *as = context;
     ol_scan_fail_at(&as->scanner, as->complaint_at, "%s", as->complaint.message);
 }
@@ -173,9 +173,9 @@ static Written scan_operand(Assembler *as)
     do {
         int64_t product = !ol_scan_accept(scanner, "+") && ol_scan_accept(scanner, "-") ? -1 : 1;
         do
-            overflow |= __builtin_mul_overflow(product, scan_factor(as, &written), &product);
+            overflow |= ckd_mul(&product, product, scan_factor(as, &written));
         while (ol_scan_accept(scanner, "*"));
-        overflow |= __builtin_add_overflow(written.value, product, &written.value);
+        overflow |= ckd_add(&written.value, written.value, product);
     } while (ol_scan_peek(scanner) == '+' || ol_scan_peek(scanner) == '-');
     if (overflow || written.value < -(INT32_MAX / 8) || written.value > INT32_MAX / 8)
         ol_scan_fail_at(scanner, written.at, "the value is too large for any operand");
@@ -413,9 +413,8 @@ static void assemble_directive(Assembler *as, OlToken word)
     ol_scan_expect_line_end(scanner);
 }
 
-static void assemble_line(OlArena *arena, void *context)
+static void assemble_line(OlArena *, void *context)
 {
-    (void)arena;
     Assembler *as = context;
     OlScanner *scanner = &as->scanner;
     while (!ol_scan_at_line_end(scanner)) {

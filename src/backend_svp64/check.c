@@ -22,7 +22,7 @@ typedef struct {
     unsigned length;
 } Checker;
 
-static _Noreturn void fail(const Checker *c, const char *what, uint32_t number)
+[[noreturn]] static void fail(const Checker *c, const char *what, uint32_t number)
 {
     ol_arena_fail(c->machine->arena, OL_ERROR_INTERNAL,
                   "bad allocation in %s, block %u, step %u: %s %u", c->machine->name, c->block,

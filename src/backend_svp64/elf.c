@@ -6,7 +6,7 @@
 #include <elf.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structures are written as they are");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structures are written as they are");
 
 enum { FORMAT_VERSION = 1, ELF_ABI_VERSION = 2, ALIGNMENT = 8 };
 

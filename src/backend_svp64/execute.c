@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #define CARRY_ON OL_STOP_RETURNED
 
 typedef enum { SET_REGISTER, SET_TWO, SET_FIELD, SET_BIT, SET_NOTHING, LOAD, STORE } Action;
@@ -329,9 +329,8 @@ static OlStopKind execute_vector_branch(OlSvMachine *machine, const OlSvStep *st
     return advance(machine, taken ? insn->operands[2] / 4 : 2, 0);
 }
 
-static OlStopKind execute_illegal(OlSvMachine *machine, const OlSvStep *step)
+static OlStopKind execute_illegal(OlSvMachine *, const OlSvStep *)
 {
-    (void)machine, (void)step;
     return OL_STOP_ILLEGAL;
 }
 

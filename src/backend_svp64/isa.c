@@ -3,10 +3,8 @@
 
 #include "support/vec.h"
 
-#define OPERAND(name, kind, role, field, slot)                                 \
-    {                                                                          \
-#name, OL_SV_KIND_##kind, OL_SV_ROLE_##role, OL_SV_FIELD_##field, slot \
-    }
+#define OPERAND(name, kind, role, field, slot) \
+    {#name, OL_SV_KIND_##kind, OL_SV_ROLE_##role, OL_SV_FIELD_##field, slot}
 #define FORM(name, extra, twin, ...)                            \
     static const OlSvOperand operands_##name[] = {__VA_ARGS__}; \
     enum { EXTRA_##name = extra, TWIN_##name = twin };
@@ -33,7 +31,7 @@ enum {
     CTR_OUT = OL_SV_CTR_OUT,
     SIZE_UNIT = 1 << 24,
 };
-#define BYTES(count) ((count)*SIZE_UNIT)
+#define BYTES(count) ((count) * SIZE_UNIT)
 #define SPR(number, extended) ((number) << 15 | (extended))
 
 #define ROW(op, mnemonic, shape, primary, extended, shift, traits)                             \

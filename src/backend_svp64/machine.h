@@ -78,7 +78,7 @@ typedef struct {
     uint32_t transfers_end;     /* the block's transfers up to here come before it */
 } OlMachineStep;
 
-_Static_assert(OL_SV_OP_COUNT <= UINT8_MAX, "OlMachineStep holds an op in a byte");
+static_assert(OL_SV_OP_COUNT <= UINT8_MAX, "OlMachineStep holds an op in a byte");
 
 typedef enum {
     OL_TRANSFER_COPY,     /* between registers, or between them and slots */

@@ -3,6 +3,7 @@
 #include "backend_svp64/semantics.h"
 
 #include <math.h>
+#include <stdckdint.h>
 #include <string.h>
 
 typedef unsigned __int128 Wide;
@@ -47,7 +48,7 @@ static uint64_t add_carrying(const OlSvElement *e, uint64_t a, uint64_t b, bool 
 static uint64_t multiply(const OlSvElement *e, uint64_t a, uint64_t b)
 {
     int64_t product;
-    bool overflow = __builtin_mul_overflow((int64_t)a, (int64_t)b, &product);
+    bool overflow = ckd_mul(&product, (int64_t)a, (int64_t)b);
     note_overflow(e, overflow, overflow);
     return product;
 }

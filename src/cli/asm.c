@@ -44,9 +44,8 @@ static uint32_t print_words(FILE *out, const OlImage *image, uint32_t at)
     return 1 + prefixed;
 }
 
-static int write_image(OlArena *arena, const OlImageFile *file)
+static int write_image(OlArena *, const OlImageFile *file)
 {
-    (void)arena;
     const AsmOptions *options = file->options;
     FILE *out = options->output ? fopen(options->output, "wb") : stdout;
     if (!out)
@@ -88,9 +87,8 @@ int ol_command_asm(int argc, char **argv)
     return ol_with_image(path, write_image, &options);
 }
 
-static int print_image(OlArena *arena, const OlImageFile *file)
+static int print_image(OlArena *, const OlImageFile *file)
 {
-    (void)arena;
     bool listing = *(const bool *)file->options;
     const OlImage *image = file->image;
     if (!listing && file->form != OL_FORM_OF_WORDS)

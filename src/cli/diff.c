@@ -1,4 +1,5 @@
-/* `offlane diff`: the differential tester. Python's functions and programs go to the user's Python. */
+/* `offlane diff`: the differential tester. Python's functions and programs go to the user's Python.
+ */
 #include "difftest/diff.h"
 #include "cli/bytecode.h"
 #include "cli/commands.h"
@@ -90,16 +91,12 @@ static int start(const Request *request, char **words)
 
 static int parse(Request *request, int argc, char **argv)
 {
-    static const struct option options[] = {{"seed", required_argument, NULL, SEED},
-                                            {"cases", required_argument, NULL, CASES},
-                                            {"fuel", required_argument, NULL, FUEL},
-                                            {"threads", required_argument, NULL, THREADS},
-                                            {"first", required_argument, NULL, FIRST},
-                                            {"language", required_argument, NULL, LANGUAGE},
-                                            {"input", required_argument, NULL, 'i'},
-                                            {"random", no_argument, NULL, 'r'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"seed", required_argument, NULL, SEED},   {"cases", required_argument, NULL, CASES},
+        {"fuel", required_argument, NULL, FUEL},   {"threads", required_argument, NULL, THREADS},
+        {"first", required_argument, NULL, FIRST}, {"language", required_argument, NULL, LANGUAGE},
+        {"input", required_argument, NULL, 'i'},   {"random", no_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     const char **input = request->inputs;
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         if (option == 'h') {

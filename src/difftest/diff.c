@@ -21,7 +21,7 @@ typedef struct {
     FILE *out;
     OlDiffOptions options;
     OlDiffResult *result;
-    const char *name; /* of the function in hand; NULL for random programs */
+    const char *name;  /* of the function in hand; NULL for random programs */
     bool shares_lists; /* it uses lists of its program, in which two calls at once would meet */
 
     pthread_mutex_t lock; /* of the rest */
@@ -49,8 +49,15 @@ static OlValue given_input(OlArena *arena, const OlDiffSubject *subject, const c
 /* Arguments of types that the function can work with: integers, unless it finds fault with them. */
 static OlValue guess_input(OlDice *dice, const OlDiffSubject *subject, int64_t fuel)
 {
-    static const char *const shapes[] = {
-        "3", "3", "3", "3", "[3, 1, 2, 5]", "[3, 1, 2, 5]", "(3, 2)", "(3, 2, 1)", "[[1, 2], [3, 1]]"};
+    static const char *const shapes[] = {"3",
+                                         "3",
+                                         "3",
+                                         "3",
+                                         "[3, 1, 2, 5]",
+                                         "[3, 1, 2, 5]",
+                                         "(3, 2)",
+                                         "(3, 2, 1)",
+                                         "[[1, 2], [3, 1]]"};
     uint32_t count = ol_subject_input_count(subject);
     OlValue *items = OL_NEW(dice->arena, OlValue, count), first = {0};
     for (int guess = 0; guess < SHAPE_GUESSES; guess++) {

@@ -7,17 +7,17 @@
 #include "region/cells.h"
 
 /* Rows, in the order of comparison: identifier, name, word width of a lane model. */
-#define OL_DIFF_STAGES(X)          \
-    X(HOST, "host", 0)             \
-    X(VM, "vm", 0)                 \
-    X(REFERENCE, "reference", 0)   \
-    X(OPTIMISED, "optimised", 0)   \
-    X(LANES_64, "lanes-64", 64)    \
-    X(LANES_32, "lanes-32", 32)    \
-    X(LANES_16, "lanes-16", 16)    \
-    X(LANES_8, "lanes-8", 8)       \
-    X(SIM, "sim", 0)               \
-    X(NATIVE, "native", 0)         \
+#define OL_DIFF_STAGES(X)        \
+    X(HOST, "host", 0)           \
+    X(VM, "vm", 0)               \
+    X(REFERENCE, "reference", 0) \
+    X(OPTIMISED, "optimised", 0) \
+    X(LANES_64, "lanes-64", 64)  \
+    X(LANES_32, "lanes-32", 32)  \
+    X(LANES_16, "lanes-16", 16)  \
+    X(LANES_8, "lanes-8", 8)     \
+    X(SIM, "sim", 0)             \
+    X(NATIVE, "native", 0)       \
     X(RUNTIME, "runtime", 0)
 
 typedef enum {
@@ -71,7 +71,7 @@ typedef struct {
     OlDiffLanguage language;
     uint64_t first; /* the number of the first program */
 
-    bool leaves_unshrunk;   /* reports a failure as it was found */
+    bool leaves_unshrunk;          /* reports a failure as it was found */
     const struct OlTamper *tamper; /* or NULL */
     /* Called now and then on the caller's thread; false ends the run with an error. May be NULL. */
     bool (*progress)(void *context, uint64_t done, uint64_t total);

@@ -10,7 +10,8 @@
 enum {
     MOST_VERSIONS = 6,
     CUT_SHORT_EVERY = 4, /* inputs; these also run with too little fuel, or are paused */
-    /* A region's fuel goes by the widths that it allows for, and the VM's by those that it meets. */
+    /* A region's fuel goes by the widths that it allows for, and the VM's by those that it meets.
+     */
     REFERENCE_FUEL = 1 << 30,
     BIG_FUEL_PER_STEP = 256,
     SPARE_FUEL = 1000,
@@ -235,7 +236,8 @@ static void compare_devices(Examiner *e, OlStages *stages, const Answer *referen
             return note_compiler_error(e, stage, &error);
         Allowance own = allowed;
         if (stop.kind != OL_STOP_OUT_OF_FUEL && stage > OL_DIFF_LANES_64 && stage < OL_DIFF_SIM)
-            own.fuel <<= 2 * (stage - OL_DIFF_LANES_64); /* big products pay for each pair of words */
+            own.fuel <<=
+                2 * (stage - OL_DIFF_LANES_64); /* big products pay for each pair of words */
         const Answer *answer = ask(e, stages, stage, own);
         if (matches_reference(answer, reference))
             continue;
@@ -280,7 +282,8 @@ static bool compare_versions(Examiner *e)
         if (index == e->versions.count && !add_version(e, overflowed, site))
             break;
         OlStages *stages = e->versions.items[index];
-        const Answer *reference = ask(e, stages, OL_DIFF_REFERENCE, (Allowance){.fuel = REFERENCE_FUEL});
+        const Answer *reference =
+            ask(e, stages, OL_DIFF_REFERENCE, (Allowance){.fuel = REFERENCE_FUEL});
         if (!reference->accepted)
             continue;
         compare_version(e, stages, reference);
@@ -346,7 +349,10 @@ OlFinding ol_examine(OlArena *arena, const OlRound *round, OlDiffTally *tally)
     if (!ol_memory_map(e.memory, &error))
         ol_arena_raise(arena, &error);
     ol_profile_start(arena, &e.profile, e.subject->module, e.subject->function);
-    e.unit = ol_subject_unit(arena, e.subject, (OlOptions){.device = OL_DEVICE_SIM, .eager = true, .check = round->checked ? OL_CHECK_ALL : OL_CHECK_OFF});
+    e.unit = ol_subject_unit(arena, e.subject,
+                             (OlOptions){.device = OL_DEVICE_SIM,
+                                         .eager = true,
+                                         .check = round->checked ? OL_CHECK_ALL : OL_CHECK_OFF});
     for (; e.finding.input < round->inputs.count; e.finding.input++) {
         e.input = round->inputs.items[e.finding.input];
         if (!ol_arena_run(e.scratch, examine_input, &e, &error))

@@ -29,19 +29,19 @@ static OlValue draw_few(OlDice *dice)
 const OlSort *ol_sort(char letter)
 {
     static const OlSort sorts[] = {
-        {'i', OL_EXPRESSION, 1, NULL}, /* an integer */
+        {'i', OL_EXPRESSION, 1, NULL},  /* an integer */
         {'w', OL_EXPRESSION, 99, NULL}, /* one within the program's widths */
         {'v', OL_EXPRESSION, 99, NULL}, /* one that is just read */
         {'z', OL_EXPRESSION, 99, NULL}, /* a divisor */
         {'s', OL_EXPRESSION, 99, NULL}, /* a shift count */
         {'n', OL_EXPRESSION, 99, NULL}, /* a small count */
-        {'f', OL_EXPRESSION, 1, NULL}, /* a float */
+        {'f', OL_EXPRESSION, 1, NULL},  /* a float */
         {'g', OL_EXPRESSION, 99, NULL}, /* a float or an integer */
-        {'b', OL_EXPRESSION, 1, NULL}, /* a bool */
+        {'b', OL_EXPRESSION, 1, NULL},  /* a bool */
         {'c', OL_EXPRESSION, 99, NULL}, /* a condition */
-        {'a', OL_EXPRESSION, 1, NULL}, /* anything */
-        {'t', OL_EXPRESSION, 1, NULL}, /* a tuple of three integers */
-        {'l', OL_EXPRESSION, 1, NULL}, /* a list of integers */
+        {'a', OL_EXPRESSION, 1, NULL},  /* anything */
+        {'t', OL_EXPRESSION, 1, NULL},  /* a tuple of three integers */
+        {'l', OL_EXPRESSION, 1, NULL},  /* a list of integers */
         {'x', OL_EXPRESSION, 99, NULL}, /* an index into a list */
         {'r', OL_EXPRESSION, 99, NULL}, /* the entry's result */
         {'k', OL_EXPRESSION, 0, draw_integer},
@@ -110,17 +110,20 @@ enum {
 #define PAIR(python, op) python "($0, $1)", "$r = " op " $0, $1"
 #define UPDATE(symbol, op) "$0 " symbol "= $1", "$0 = " op " $0, $1"
 #define ASSIGN(variable) variable " = $0", variable " = move $0"
-#define CHOICE "($1 if $0 else $2)", "branch $0, $a, $b;$a:;$r = move $1;jump $c;$b:;$r = move $2;$c:"
+#define CHOICE \
+    "($1 if $0 else $2)", "branch $0, $a, $b;$a:;$r = move $1;jump $c;$b:;$r = move $2;$c:"
 #define AND "($0 and $1)", "$r = move $0;branch $r, $a, $b;$a:;$r = move $1;$b:"
 #define OR "($0 or $1)", "$r = move $0;branch $r, $b, $a;$a:;$r = move $1;$b:"
 #define WHEN(python, bytecode) "if $0:\n\t" python, "branch $0, $a, $b;$a:;" bytecode ";$b:"
-#define COMPARISONS(sort, weight, needs, operands)                                                \
-    {sort, weight, needs, operands, INFIX("<", "lt")},                                            \
-        {sort, weight, needs, operands, INFIX("<=", "le")},                                       \
-        {sort, weight, needs, operands, INFIX(">", "gt")},                                        \
-        {sort, weight, needs, operands, INFIX(">=", "ge")},                                       \
-        {sort, weight, needs, operands, INFIX("==", "eq")},                                       \
-        {sort, weight, needs, operands, INFIX("!=", "ne")}
+#define COMPARISONS(sort, weight, needs, operands)          \
+    {sort, weight, needs, operands, INFIX("<", "lt")},      \
+        {sort, weight, needs, operands, INFIX("<=", "le")}, \
+        {sort, weight, needs, operands, INFIX(">", "gt")},  \
+        {sort, weight, needs, operands, INFIX(">=", "ge")}, \
+        {sort, weight, needs, operands, INFIX("==", "eq")}, \
+    {                                                       \
+        sort, weight, needs, operands, INFIX("!=", "ne")    \
+    }
 
 const OlGrammarRule ol_grammar[] = {
     {'S', 0, ENDS, "", "pass", ";"},
@@ -321,7 +324,8 @@ const OlGrammarRule ol_grammar[] = {
     {'a', 1, 0, "a", PREFIX("abs", "abs")},
     {'a', 1, 0, "a", PREFIX("float", "float")},
     {'a', 2, 0, "aav", "($0, $1)[$2 & 1]", "$a = tuple $0, $1;$b = and $2, 1;$r = item $a, $b"},
-    {'a', 1, 0, "aaa", "(($0, $1) <= ($2, 1))", "$a = tuple $0, $1;$b = tuple $2, 1;$r = le $a, $b"},
+    {'a', 1, 0, "aaa", "(($0, $1) <= ($2, 1))",
+     "$a = tuple $0, $1;$b = tuple $2, 1;$r = le $a, $b"},
     {'a', 1, 0, "aa", "($0 in ($1, 1, 2.0))", "$a = tuple $1, 1, 2.0;$r = in $0, $a"},
     {'a', 2, LISTS, "aav", "[$0, $1][$2 & 1]", "$a = list $0, $1;$b = and $2, 1;$r = item $a, $b"},
 
@@ -330,7 +334,8 @@ const OlGrammarRule ol_grammar[] = {
     {'t', 1, ENDS, "kkk", "($0, $1, $2)", "$r = tuple $0, $1, $2"},
     {'t', 5, 0, "www", "($0, $1, $2)", "$r = tuple $0, $1, $2"},
     {'t', 1, 0, "t", "$0[::-1]", "$r = slice $0, None, None, -1"},
-    {'t', 1, 0, "tw", "($0[1:] + ($1,))", "$a = slice $0, 1, None, None;$b = tuple $1;$r = add $a, $b"},
+    {'t', 1, 0, "tw", "($0[1:] + ($1,))",
+     "$a = slice $0, 1, None, None;$b = tuple $1;$r = add $a, $b"},
     {'t', 1, 0, "ctt", CHOICE},
     {'l', 1, ENDS, "L", SAME("$0")},
     {'l', 3, 0, "www", "[$0, $1, $2]", "$r = list $0, $1, $2"},
@@ -364,7 +369,8 @@ const OlGrammarRule ol_grammar[] = {
     {'S', 18, ENDS | UNIONS, "a", ASSIGN("#m")},
     {'S', 3, ENDS | UNIONS, "", "#m = None", "#m = None"},
     {'S', 8, ENDS | TUPLES, "t", ASSIGN("#t")},
-    {'S', 4, ENDS | TUPLES, "IIt", "$0, _, $1 = $2", "expect $2, 3;$0 = item $2, 0;$1 = item $2, 2"},
+    {'S', 4, ENDS | TUPLES, "IIt", "$0, _, $1 = $2",
+     "expect $2, 3;$0 = item $2, 0;$1 = item $2, 2"},
     {'S', 6, ENDS | LISTS, "Ll", "$0 = $1", "$0 = move $1"},
     {'S', 10, ENDS | LISTS, "Lxw", "$0[$1] = $2", "set_item $0, $1, $2"},
     {'S', 4, ENDS | LISTS, "Lxw", "$0[$1] += $2",
@@ -421,6 +427,7 @@ const OlGrammarRule ol_grammar[] = {
      "$y:;checkpoint;$c = gt #n, 0;branch $c, $a, $x;$a:;#n = sub #n, 1;$0;jump $y;$x:;leave $1"},
     {'H', 2, ENDS, "Bw", "$0\nreturn $1", "$0;return $1"},
     {'H', 3, ENDS | OL_IN_RECURSIVE, "wBw", "if #n > 0:\n\t#b = @g($0, #a, #n - 1)\n$1\nreturn $2",
-     "$c = gt #n, 0;branch $c, $a, $b;$a:;$n = sub #n, 1;#b = call @g($0, #a, $n);$b:;$1;return $2"},
+     "$c = gt #n, 0;branch $c, $a, $b;$a:;$n = sub #n, 1;#b = call @g($0, #a, $n);$b:;$1;return "
+     "$2"},
     {0},
 };

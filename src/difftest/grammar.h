@@ -29,8 +29,8 @@ typedef enum { OL_EXPRESSION, OL_STATEMENT, OL_FIXED } OlRole;
 
 typedef struct {
     char letter;
-    OlRole role;                 /* a node may take the place of any other that is not FIXED */
-    unsigned size;               /* past this, rules that do not end are the likelier */
+    OlRole role;                   /* a node may take the place of any other that is not FIXED */
+    unsigned size;                 /* past this, rules that do not end are the likelier */
     OlValue (*draw)(OlDice *dice); /* for a sort of literals; else NULL */
 } OlSort;
 
@@ -47,7 +47,7 @@ typedef struct {
 } OlVariable;
 
 typedef struct {
-    char name, body; /* the sort of its body */
+    char name, body;        /* the sort of its body */
     const char *parameters; /* NULL if the program chooses them */
     unsigned place;
 } OlGrammarFunction;

@@ -104,13 +104,15 @@ static const char *expand_line(Printer *printer, Visit *visit, const char *at, c
         char name = at[1];
         at += 2;
         if (!isdigit(name)) {
-            fprintf(line->file, "%%%c%u", tolower(name), isupper(name) ? visit->loop : visit->number);
+            fprintf(line->file, "%%%c%u", tolower(name),
+                    isupper(name) ? visit->loop : visit->number);
             continue;
         }
         const char **operand = &visit->operands[name - '0'];
         bool is_body = visit->tree->rule->operands[name - '0'] == 'O';
-        *operand = *operand ?: write_bytecode(printer, visit->tree->operands[name - '0'],
-                                              is_body ? visit->number : visit->loop);
+        *operand = *operand
+                       ?: write_bytecode(printer, visit->tree->operands[name - '0'],
+                                         is_body ? visit->number : visit->loop);
         fputs(*operand, line->file);
     }
     return ol_text_close(printer->arena, line);
@@ -139,7 +141,8 @@ static const char *write_bytecode(Printer *printer, const OlTree *tree, unsigned
 }
 
 /* Gives its parameters. */
-static uint32_t write_function(Printer *printer, FILE *out, const OlProgram *program, unsigned index)
+static uint32_t write_function(Printer *printer, FILE *out, const OlProgram *program,
+                               unsigned index)
 {
     const OlGrammarFunction *function = &ol_grammar_functions[index];
     bool is_python = program->language == OL_DIFF_PYTHON;

@@ -13,7 +13,7 @@ typedef struct {
 
 static uint64_t cells_of(const OlRegion *region)
 {
-    _Static_assert(OL_CELL_COUNT <= 64, "a set of cells is one word");
+    static_assert(OL_CELL_COUNT <= 64, "a set of cells is one word");
     uint64_t cells = 0;
     OL_EACH(function, region->functions)
         OL_EACH(block, (*function)->blocks)
@@ -25,7 +25,7 @@ static uint64_t cells_of(const OlRegion *region)
 static void probe_block(OlArena *arena, Search *search, const OlRegionFunction *function,
                         OlBlock *block)
 {
-    __typeof__(block->steps) steps = {0};
+    typeof(block->steps) steps = {0};
     OL_EACH(step, block->steps) {
         if (step->kind != OL_STEP_FUEL)
             OL_PUSH(arena, steps, *step);

@@ -51,8 +51,9 @@ static OlTree *grow(Grower *grower, char letter, unsigned place, unsigned size)
         total += shares[i] = share_of(grower, operands[i]);
     size -= size && !(tree->rule->needs & OL_ENDS);
     for (size_t i = 0; operands[i]; i++)
-        tree->operands[i] = grow(grower, operands[i], operands[i] == 'O' ? place | OL_IN_LOOP : place,
-                                 total ? (size * shares[i] + total / 3) / total : 0);
+        tree->operands[i] =
+            grow(grower, operands[i], operands[i] == 'O' ? place | OL_IN_LOOP : place,
+                 total ? (size * shares[i] + total / 3) / total : 0);
     return tree;
 }
 

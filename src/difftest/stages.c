@@ -76,7 +76,8 @@ OlStageRun ol_stage_run_new(const OlStages *stages, OlMemory *memory, int64_t fu
 {
     return (OlStageRun){.run = {.memory = memory, .fuel = fuel, .poll = refill, .service = serve},
                         .transfer = {.plan = &stages->base->plan, .memory = memory},
-                        .stages = stages, .tank = fuel};
+                        .stages = stages,
+                        .tank = fuel};
 }
 
 bool ol_stage_load(OlStageRun *run, const OlValue *arguments)
@@ -98,9 +99,8 @@ bool ol_stage_load(OlStageRun *run, const OlValue *arguments)
     return true;
 }
 
-static uint64_t count_down(void *left, OlSvState *state, const OlSvSpace *space, uint64_t budget)
+static uint64_t count_down(void *left, OlSvState *, const OlSvSpace *, uint64_t budget)
 {
-    (void)state, (void)space;
     return --*(int64_t *)left < 0 ? budget : 0;
 }
 

@@ -5,7 +5,6 @@
 
 #include "host/reasons.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include <gmp.h>

@@ -58,7 +58,7 @@ static const char *copy_string(OlBuilder *builder, const char *text)
 /* As OL_PUSH, but gives OL_NONE once the builder has failed. */
 #define PUSH(builder, vec, ...)                                                                \
     ({                                                                                         \
-        __typeof__(*(vec).items) item_ = (__VA_ARGS__);                                        \
+        typeof(*(vec).items) item_ = (__VA_ARGS__);                                            \
         if ((vec).count == (vec).capacity)                                                     \
             (vec).items =                                                                      \
                 allocate(builder, (Request){(vec).items, sizeof item_, &(vec).capacity, NULL}) \

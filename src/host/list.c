@@ -8,6 +8,7 @@
 
 #include "support/vec.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -198,7 +199,7 @@ void ol_list_free(OlList *list)
 bool ol_list_repeat(OlValue *value, const OlList *pattern, size_t times)
 {
     size_t count;
-    if (__builtin_mul_overflow(pattern->count, times, &count) || !ol_value_list(value, count))
+    if (ckd_mul(&count, pattern->count, times) || !ol_value_list(value, count))
         return false;
     OlList *list = value->list;
     if (count == 0)

@@ -1,6 +1,8 @@
 /* The VM's operations on lists. */
 #include "host/operations.h"
 
+#include <stdckdint.h>
+
 /* How many items are copied in about the time of one instruction on words. */
 enum { PACKED_ITEMS_PER_UNIT = 16, WHOLE_ITEMS_PER_UNIT = 4 };
 
@@ -11,7 +13,7 @@ static OlReason repeat(OlCalculator *calculator, const OlList *list, OlValue tim
     if (times.type == OL_VALUE_BIG) /* an error in Python, even if it is negative */
         return OL_REASON_TOO_LARGE;
     size_t copies = OL_MAX(times.word, 0), count;
-    if (__builtin_mul_overflow(list->count, copies, &count))
+    if (ckd_mul(&count, list->count, copies))
         return OL_REASON_MEMORY;
     bool packed = list->packing != OL_VALUE_TUPLE;
     if (!ol_calculator_spend(calculator,

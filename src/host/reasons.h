@@ -3,8 +3,6 @@
 #ifndef OL_HOST_REASONS_H
 #define OL_HOST_REASONS_H
 
-#include <stdbool.h>
-
 #define OL_REASONS(X)                                                                          \
     X(NONE, "none", "nothing stands in the way")                                               \
     /* Declines: a run met something that only the host can answer. */                         \

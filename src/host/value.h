@@ -3,7 +3,6 @@
 #ifndef OL_HOST_VALUE_H
 #define OL_HOST_VALUE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -4,17 +4,19 @@
 
 #include "host/bytecode.h"
 
+#include <stdckdint.h>
+
 /* False, which is always safe, if it takes the general path to find the answer. */
 static inline bool ol_word_operate(OlOp op, int64_t a, int64_t b, OlValue *result)
 {
     result->type = OL_VALUE_WORD;
     switch (op) {
     case OL_OP_ADD:
-        return !__builtin_add_overflow(a, b, &result->word);
+        return !ckd_add(&result->word, a, b);
     case OL_OP_SUB:
-        return !__builtin_sub_overflow(a, b, &result->word);
+        return !ckd_sub(&result->word, a, b);
     case OL_OP_MUL:
-        return !__builtin_mul_overflow(a, b, &result->word);
+        return !ckd_mul(&result->word, a, b);
     case OL_OP_FLOORDIV:
     case OL_OP_MOD:
         if (b <= 0)
@@ -23,7 +25,7 @@ static inline bool ol_word_operate(OlOp op, int64_t a, int64_t b, OlValue *resul
         result->word = op == OL_OP_FLOORDIV ? a / b - (a % b < 0) : a % b + (a % b < 0 ? b : 0);
         return true;
     case OL_OP_SHL:
-        return b >= 0 && b < 63 && !__builtin_mul_overflow(a, INT64_C(1) << b, &result->word);
+        return b >= 0 && b < 63 && !ckd_mul(&result->word, a, INT64_C(1) << b);
     case OL_OP_SHR:
         result->word = a >> (b & 63);
         return b >= 0 && b < 64;

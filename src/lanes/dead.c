@@ -105,9 +105,8 @@ static void drop_arguments(const OlLaneNeeds *needs, OlLaneInstruction *jump)
     }
 }
 
-void ol_lane_remove_dead(OlArena *arena, OlLaneProgram *program, OlLaneFunction *function)
+void ol_lane_remove_dead(OlArena *arena, OlLaneProgram *, OlLaneFunction *function)
 {
-    (void)program;
     OlLaneNeeds needs = ol_lane_needs(arena, function, ol_lane_graph(arena, function), false);
     OL_EACH(block, function->blocks) {
         uint32_t kept = 0;

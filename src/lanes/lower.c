@@ -289,7 +289,7 @@ static bool tabulate(const OlLowering *l, const OlStep *step, OlLanePlace *table
 {
     OlSlot slot = ol_lowering_slot(l, step->result);
     uint32_t count = step->operand_count - 1, each = ol_slot_form(slot).limbs;
-    uint64_t *limbs = OL_NEW(l->b->arena, uint64_t, count * each);
+    uint64_t *limbs = OL_NEW(l->b->arena, uint64_t, count *each);
     for (uint32_t i = 0; i < count; i++)
         if (!tabulate_one(l, &step->operands[1 + i], slot, limbs + i * each))
             return false;

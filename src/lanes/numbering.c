@@ -108,9 +108,8 @@ static void number_block(Numbering *numbering, uint32_t number)
     block->code.count = kept;
 }
 
-void ol_lane_number_values(OlArena *arena, OlLaneProgram *program, OlLaneFunction *function)
+void ol_lane_number_values(OlArena *arena, OlLaneProgram *, OlLaneFunction *function)
 {
-    (void)program;
     Numbering numbering = {.function = function,
                            .graph = ol_lane_graph(arena, function),
                            .leaders = OL_NEW(arena, OlLane, function->values.count),

@@ -292,7 +292,7 @@ static void check_details(const Verifier *v, const OlLaneInstruction *instructio
         break;
     case OL_LANE_PROBE:
         check_probe(v, instruction);
-        /* fall through */
+        [[fallthrough]];
     case OL_LANE_FUEL:
         REQUIRE(v, instruction->immediate < 1 << 15, "too much fuel at once");
         break;

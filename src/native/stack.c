@@ -3,10 +3,10 @@
 
 #if defined(__x86_64__)
 
-_Static_assert(offsetof(OlNativeContext, host_pointer) == 0 && offsetof(OlNativeContext, fuel) == 8,
-               "the assembly below uses these offsets");
-_Static_assert(sizeof(OlStop) == 8 && offsetof(OlStop, code) == 4 && OL_STOP_RETURNED == 0,
-               "an OlStop is its kind plus its code times 2^32");
+static_assert(offsetof(OlNativeContext, host_pointer) == 0 && offsetof(OlNativeContext, fuel) == 8,
+              "the assembly below uses these offsets");
+static_assert(sizeof(OlStop) == 8 && offsetof(OlStop, code) == 4 && OL_STOP_RETURNED == 0,
+              "an OlStop is its kind plus its code times 2^32");
 
 #define FUNCTION(name) ".globl " #name "; .hidden " #name "; .type " #name ", @function\n" #name ":"
 #define EACH_XMM(line) ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n" line "\n.endr\n"

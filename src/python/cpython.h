@@ -6,7 +6,6 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A view of a running frame. All of it is borrowed. */

@@ -260,9 +260,8 @@ static int expose_nothing(PyObject *self, Py_buffer *view, int flags)
     return PyBuffer_FillInfo(view, self, "", 0, true, flags);
 }
 
-static PyObject *reduce_to_nothing(PyObject *self, PyObject *unused)
+static PyObject *reduce_to_nothing(PyObject *, PyObject *)
 {
-    (void)self, (void)unused;
     return Py_BuildValue("(O())", &PyBytes_Type);
 }
 

@@ -8,8 +8,8 @@
 enum { BLOCK_DIGITS = GMP_LIMB_BITS, BLOCK_LIMBS = PyLong_SHIFT };
 
 /* Writes the limbs that the digits fill, and gives the bits left over. */
-__attribute__((always_inline)) static inline mp_limb_t pack(mp_limb_t *limbs, const digit *digits,
-                                                            size_t count)
+[[gnu::always_inline]] static inline mp_limb_t pack(mp_limb_t *limbs, const digit *digits,
+                                                    size_t count)
 {
     mp_limb_t limb = 0;
 #pragma GCC unroll 64
@@ -26,8 +26,8 @@ __attribute__((always_inline)) static inline mp_limb_t pack(mp_limb_t *limbs, co
     return limb;
 }
 
-__attribute__((always_inline)) static inline void unpack(digit *digits, size_t count,
-                                                         const mp_limb_t *limbs, size_t limb_count)
+[[gnu::always_inline]] static inline void unpack(digit *digits, size_t count,
+                                                 const mp_limb_t *limbs, size_t limb_count)
 {
 #pragma GCC unroll 64
     for (size_t i = 0; i < BLOCK_DIGITS; i++) {

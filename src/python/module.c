@@ -37,9 +37,8 @@ static PyObject *close_buffer(Buffer *buffer, bool written)
     return bytes || PyErr_Occurred() ? bytes : PyErr_NoMemory();
 }
 
-static PyObject *stats(PyObject *module, PyObject *unused)
+static PyObject *stats(PyObject *module, PyObject *)
 {
-    (void)unused;
     const OlRuntime *runtime = ol_host_runtime(ol_host_of(module));
     Buffer buffer;
     bool written = open_buffer(&buffer) && runtime && ol_runtime_write_stats(runtime, buffer.file);
@@ -138,10 +137,11 @@ static PyObject *run_diff(const OlDiffOptions *options, OlOracle *oracle)
     PyObject *bytes = close_buffer(&buffer, !PyErr_Occurred());
     PyObject *report = bytes ? PyUnicode_FromEncodedObject(bytes, "utf-8", "replace") : NULL;
     Py_XDECREF(bytes);
-    return report ? Py_BuildValue("zkkkN", result.failed ? ol_diff_stage_names[result.failed] : NULL,
-                                  result.tally.compared, result.tally.unfinished,
-                                  result.tally.host_only, report)
-                  : NULL;
+    return report
+               ? Py_BuildValue("zkkkN", result.failed ? ol_diff_stage_names[result.failed] : NULL,
+                               result.tally.compared, result.tally.unfinished,
+                               result.tally.host_only, report)
+               : NULL;
 }
 
 static PyObject *diff(PyObject *module, PyObject *arguments)
@@ -168,9 +168,8 @@ static PyObject *diff(PyObject *module, PyObject *arguments)
     return answer;
 }
 
-static PyObject *close_host(PyObject *module, PyObject *unused)
+static PyObject *close_host(PyObject *module, PyObject *)
 {
-    (void)unused;
     ol_host_close(ol_host_of(module));
     Py_RETURN_NONE;
 }
@@ -190,7 +189,7 @@ static PyMethodDef functions[] = {
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "offlane._core",
                                  .m_size = sizeof(OlHost *), .m_methods = functions};
 
-__attribute__((visibility("default"))) PyObject *PyInit__core(void)
+[[gnu::visibility("default")]] PyObject *PyInit__core(void)
 {
     if (PyType_Ready(&ol_guard_type) < 0 || PyType_Ready(&ol_iterator_type) < 0)
         return NULL;

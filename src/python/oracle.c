@@ -97,9 +97,8 @@ static void close_subject(OlDiffHost *host, OlDiffSubject *subject)
 }
 
 /* Under a tracer, guards leave everything to CPython. */
-static int count_step(PyObject *capsule, PyFrameObject *frame, int event, PyObject *argument)
+static int count_step(PyObject *capsule, PyFrameObject *, int, PyObject *)
 {
-    (void)frame, (void)event, (void)argument;
     if (--*(int64_t *)PyCapsule_GetPointer(capsule, NULL) >= 0)
         return 0;
     PyErr_SetNone(PyExc_GeneratorExit);
@@ -133,7 +132,7 @@ static PyObject *call_counted(PyObject *function, PyObject *arguments, int64_t *
 
 static OlReason reason_for_exception(OlOracle *oracle, int64_t steps_left)
 {
-    OlReason reason = steps_left < 0                                    ? OL_REASON_OUT_OF_FUEL
+    OlReason reason = steps_left < 0                                     ? OL_REASON_OUT_OF_FUEL
                       : !PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) ? OL_REASON_RAISE
                                                                          : OL_REASON_INTERRUPT;
     if (PyErr_ExceptionMatches(PyExc_ZeroDivisionError))

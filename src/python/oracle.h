@@ -6,7 +6,8 @@
 
 #include "difftest/diff.h"
 
-/* An exception that ends the whole test, such as a Ctrl-C, is kept in it for the caller's thread. */
+/* An exception that ends the whole test, such as a Ctrl-C, is kept in it for the caller's thread.
+ */
 typedef struct {
     OlDiffHost host;
     OlSources *sources;

@@ -108,7 +108,7 @@ PyObject *ol_python_configure(PyObject *module, PyObject *arguments)
 }
 
 /* The launcher's frames are still on the C stack, so the process ends from here. */
-static _Noreturn void finish(bool succeeded)
+[[noreturn]] static void finish(bool succeeded)
 {
     bool interrupted = !succeeded && PySys_GetObject("last_type") == PyExc_KeyboardInterrupt;
     int status = Py_FinalizeEx() < 0 ? STATUS_CANNOT_FLUSH : !succeeded;
@@ -208,9 +208,8 @@ PyObject *ol_python_run_script(PyObject *module, PyObject *path)
     finish(code ? run_code(code, path) : run_unguarded(path));
 }
 
-PyObject *ol_python_run_module(PyObject *module, PyObject *arguments)
+PyObject *ol_python_run_module(PyObject *, PyObject *arguments)
 {
-    (void)module;
     ol_thread_forget_frames(PyThreadState_Get());
     PyObject *runpy = PyImport_ImportModule("runpy");
     PyObject *run = runpy ? PyObject_GetAttrString(runpy, "_run_module_as_main") : NULL;

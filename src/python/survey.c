@@ -162,7 +162,7 @@ static unsigned follow(Survey *survey, const OlNode *statement)
     case OL_NODE_Expr:
         if (OL_CHILD(statement, value)->kind == OL_NODE_Constant)
             return FALLS;
-        /* fall through */
+        [[fallthrough]];
     case OL_NODE_Assign:
     case OL_NODE_AugAssign:
     case OL_NODE_AnnAssign:

@@ -122,9 +122,8 @@ static void translate_scopes(OlTranslator *translator)
         ol_refuse(translator, OL_REASON_TOO_LARGE);
 }
 
-static void frame_stage(OlArena *arena, void *context)
+static void frame_stage(OlArena *, void *context)
 {
-    (void)arena;
     OlTranslator *translator = context;
     const OlScope *scope = &translator->scope;
     OlReason reason =
@@ -145,9 +144,8 @@ typedef struct {
     PyFunctionObject *function;
 } FunctionRequest;
 
-static void function_stage(OlArena *arena, void *context)
+static void function_stage(OlArena *, void *context)
 {
-    (void)arena;
     FunctionRequest *request = context;
     OlTranslator *translator = &request->translator;
     OlReason reason = OL_REASON_NONE;

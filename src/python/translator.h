@@ -56,7 +56,7 @@ typedef struct {
 /* translator.c */
 
 /* Abandons the whole translation. */
-_Noreturn void ol_refuse(OlTranslator *translator, OlReason reason);
+[[noreturn]] void ol_refuse(OlTranslator *translator, OlReason reason);
 void ol_require(OlTranslator *translator, bool success);
 /* These give the object, which then lives as long as the translation. The first takes a new
  * reference, where NULL is a failure; the second a borrowed one, or NULL. */

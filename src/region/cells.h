@@ -20,8 +20,8 @@ enum { OL_MAX_CELL_OPERANDS = 3 };
     X(MOD, "mod", 'i', "ii", true)                                                                 \
     X(TRUNCDIV, "truncdiv", 'i', "ii", true)                                                       \
     X(TRUNCMOD, "truncmod", 'i', "ii", true)                                                       \
-    /* Prepares to divide by a, which may be anything, as its range is that at its uses. FLOORDIV \
-     * and MOD take the result as an optional third operand, which changes only their speed. */        \
+    /* Prepares to divide by a, which may be anything, as its range is that at its uses. FLOORDIV  \
+     * and MOD take the result as an optional third operand, which changes only their speed. */    \
     X(RECIPROCAL, "reciprocal", 'd', "i", false)                                                   \
     /* Montgomery form, for a modulus b and its reciprocal c. The radix R is a power of two that   \
      * is prime to b, and each device chooses its own. The first two replace a's remainder by that \

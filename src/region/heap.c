@@ -5,6 +5,7 @@
 
 #include "region/blocks.h"
 
+#include <stdckdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -164,8 +165,7 @@ static uint8_t *elements_of(const OlMemory *memory, uint64_t list)
 static bool lengthen(OlMemory *memory, uint64_t list, uint64_t stride, uint64_t length)
 {
     uint64_t used = stride * *limb_at(memory, list + OL_LIST_LENGTH), needed;
-    if (length >> OL_LIST_LENGTH_BITS || __builtin_mul_overflow(stride, length, &needed) ||
-        needed > memory->size)
+    if (length >> OL_LIST_LENGTH_BITS || ckd_mul(&needed, stride, length) || needed > memory->size)
         return false;
     if (needed > *limb_at(memory, list + OL_LIST_ROOM)) {
         uint64_t block = new_block(memory, (needed + 7) / 8);
@@ -223,8 +223,8 @@ uint8_t *ol_heap_view_list(const OlMemory *memory, const OlListClass *class, uin
         return NULL;
     *length = *limb_at(memory, address + OL_LIST_LENGTH);
     uint64_t bytes;
-    if (*length >> OL_LIST_LENGTH_BITS ||
-        __builtin_mul_overflow(*length, ol_list_stride(class), &bytes) || bytes > memory->size)
+    if (*length >> OL_LIST_LENGTH_BITS || ckd_mul(&bytes, *length, ol_list_stride(class)) ||
+        bytes > memory->size)
         return NULL;
     if (bytes == 0)
         return memory->bytes + address;

@@ -41,7 +41,7 @@ static const bool ends_block[OL_STEP_COUNT] = {
 #undef X
 };
 
-static _Noreturn OL_PRINTF(2) void fail(const Verifier *verifier, const char *format, ...)
+[[noreturn]] static OL_PRINTF(2) void fail(const Verifier *verifier, const char *format, ...)
 {
     OlError cause;
     va_list arguments;

@@ -1,5 +1,6 @@
 #include "support/arena.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,7 @@ enum { CHUNK_BYTES = 32 * 1024, ALIGNMENT = 16 };
 
 typedef struct OlChunk {
     struct OlChunk *next;
-    _Alignas(ALIGNMENT) char bytes[];
+    alignas(ALIGNMENT) char bytes[];
 } OlChunk;
 
 typedef struct OlCleanup {
@@ -82,7 +83,7 @@ static char *add_chunk(OlArena *arena, size_t bytes)
 void *ol_arena_alloc(OlArena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    if (ckd_mul(&bytes, count, size) || bytes > SIZE_MAX / 2)
         ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (bytes > CHUNK_BYTES / 4)

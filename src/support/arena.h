@@ -22,8 +22,9 @@ typedef struct {
 
 /* Calls stage; returns false, with the error filled in, if it was unwound. May nest. */
 bool ol_arena_run(OlArena *arena, void (*stage)(OlArena *, void *), void *context, OlError *error);
-_Noreturn void ol_arena_fail(OlArena *arena, OlStatus status, const char *format, ...) OL_PRINTF(3);
-_Noreturn void ol_arena_raise(OlArena *arena, const OlError *error);
+[[noreturn]] void ol_arena_fail(OlArena *arena, OlStatus status, const char *format, ...)
+    OL_PRINTF(3);
+[[noreturn]] void ol_arena_raise(OlArena *arena, const OlError *error);
 
 /* Runs the clean-ups, newest first, and leaves the arena empty and ready. */
 void ol_arena_free(OlArena *arena);

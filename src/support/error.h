@@ -3,7 +3,6 @@
 #define OL_SUPPORT_ERROR_H
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define OL_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))

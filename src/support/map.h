@@ -2,14 +2,13 @@
 #ifndef OL_SUPPORT_MAP_H
 #define OL_SUPPORT_MAP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
     struct OlMapEntry {
         uint64_t key, value;
-    } * entries;
+    } *entries;
     size_t count, capacity;
 } OlMap;
 

@@ -163,7 +163,7 @@ void ol_print_dot_text(FILE *out, const char *text)
     }
 }
 
-static _Noreturn void raise_at(OlScanner *scanner, const char *place, OlError *error)
+[[noreturn]] static void raise_at(OlScanner *scanner, const char *place, OlError *error)
 {
     error->line = scanner->line;
     error->column = 1;

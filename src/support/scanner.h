@@ -41,9 +41,9 @@ void ol_print_quoted(FILE *out, const char *text);
 /* Text for the inside of a quoted Graphviz label. */
 void ol_print_dot_text(FILE *out, const char *text);
 
-_Noreturn void ol_scan_fail(OlScanner *scanner, const char *format, ...) OL_PRINTF(2);
+[[noreturn]] void ol_scan_fail(OlScanner *scanner, const char *format, ...) OL_PRINTF(2);
 /* The same, pointing at a token that was just read. */
-_Noreturn void ol_scan_fail_at(OlScanner *scanner, OlToken token, const char *format, ...)
+[[noreturn]] void ol_scan_fail_at(OlScanner *scanner, OlToken token, const char *format, ...)
     OL_PRINTF(3);
 
 #endif

@@ -11,7 +11,7 @@ bool ol_jobs_run(const OlJobs *jobs, OlError *error)
             job++;
         return true;
     }
-    __typeof__(ol_jobs_spread) *spread = ol_plugin_symbol("offlane-threads.so", "ol_jobs_spread");
+    typeof(ol_jobs_spread) *spread = ol_plugin_symbol("offlane-threads.so", "ol_jobs_spread");
     if (!spread)
         return ol_fail(error, OL_ERROR_SYSTEM, "cannot load OpenMP: %s", dlerror());
     spread(jobs);

@@ -23,7 +23,7 @@ typedef OL_VEC(uint32_t) OlIndexVec;
 /* Evaluates the item before the vector grows, and gives the item's index. */
 #define OL_PUSH(arena, vec, ...)                                                            \
     ({                                                                                      \
-        __typeof__(*(vec).items) pushed_ = (__VA_ARGS__);                                   \
+        typeof(*(vec).items) pushed_ = (__VA_ARGS__);                                       \
         if ((vec).count == (vec).capacity)                                                  \
             (vec).items = ol_vec_grow(arena, (vec).items, &(vec).capacity, sizeof pushed_); \
         (vec).items[(vec).count] = pushed_;                                                 \
@@ -31,8 +31,8 @@ typedef OL_VEC(uint32_t) OlIndexVec;
     })
 
 /* Loops with a pointer to each item. The body must not push to the vector. */
-#define OL_EACH(item, vec)                             \
-    for (__typeof__(*(vec).items) *item = (vec).items; \
+#define OL_EACH(item, vec)                         \
+    for (typeof(*(vec).items) *item = (vec).items; \
          (vec).count && item < (vec).items + (vec).count; item++)
 
 void *ol_vec_grow(OlArena *arena, const void *items, uint32_t *capacity, size_t size)

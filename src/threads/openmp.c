@@ -12,7 +12,7 @@ static void take_jobs(const OlJobs *jobs, atomic_uint_fast64_t *next, pthread_t 
     }
 }
 
-__attribute__((visibility("default"))) void ol_jobs_spread(const OlJobs *jobs)
+[[gnu::visibility("default")]] void ol_jobs_spread(const OlJobs *jobs)
 {
     atomic_uint_fast64_t next = 0;
     pthread_t caller = pthread_self();

@@ -66,9 +66,8 @@ static void serve(void *context, uint8_t *request, size_t room)
     ol_service_answer(device->memory, request, room);
 }
 
-static int64_t refuse_fuel(void *context)
+static int64_t refuse_fuel(void *)
 {
-    (void)context;
     return 0;
 }
 

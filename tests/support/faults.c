@@ -18,10 +18,10 @@ static uint32_t pick(OlArena *arena, Fault *fault, uint32_t count)
 static bool change(OlSvInsn *insn, FaultKind kind)
 {
     static const OlSvOp others[][2] = {
-        {OL_SV_ADD, OL_SV_SUBF},    {OL_SV_SUBF, OL_SV_ADD},   {OL_SV_ADDC, OL_SV_SUBFC},
-        {OL_SV_SUBFC, OL_SV_ADDC},  {OL_SV_ADDE, OL_SV_SUBFE}, {OL_SV_SUBFE, OL_SV_ADDE},
-        {OL_SV_MULLD, OL_SV_ADD},   {OL_SV_AND, OL_SV_OR},     {OL_SV_XOR, OL_SV_AND},
-        {OL_SV_DSLD, OL_SV_DSRD},   {OL_SV_DSRD, OL_SV_DSLD},  {OL_SV_DIVDU, OL_SV_MULLD},
+        {OL_SV_ADD, OL_SV_SUBF},        {OL_SV_SUBF, OL_SV_ADD},   {OL_SV_ADDC, OL_SV_SUBFC},
+        {OL_SV_SUBFC, OL_SV_ADDC},      {OL_SV_ADDE, OL_SV_SUBFE}, {OL_SV_SUBFE, OL_SV_ADDE},
+        {OL_SV_MULLD, OL_SV_ADD},       {OL_SV_AND, OL_SV_OR},     {OL_SV_XOR, OL_SV_AND},
+        {OL_SV_DSLD, OL_SV_DSRD},       {OL_SV_DSRD, OL_SV_DSLD},  {OL_SV_DIVDU, OL_SV_MULLD},
         {OL_SV_MADDEDU, OL_SV_MADDEDUS}};
     const OlSvInfo *info = ol_sv_info(insn);
     OlSvOp op = insn->op;
@@ -93,8 +93,8 @@ static void strike_region(void *context, OlArena *arena, OlRegion *region)
     OL_EACH(function, region->functions) {
         OL_EACH(block, (*function)->blocks) {
             OL_EACH(step, block->steps) {
-                OlSlot *slot = step->kind == OL_STEP_CELL ? &(*function)->values.items[step->result]
-                                                          : NULL;
+                OlSlot *slot =
+                    step->kind == OL_STEP_CELL ? &(*function)->values.items[step->result] : NULL;
                 if (slot && slot->range && !ol_range_is_big(slot->range) &&
                     mpz_sizeinbase(slot->range->high, 2) > 8 && mpz_cmp_ui(slot->range->low, 9) < 0)
                     OL_PUSH(arena, slots, slot);

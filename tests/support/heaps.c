@@ -56,7 +56,7 @@ void assert_heap_balanced(OlMemory *memory, const OlRegion *region)
         if (ol_slot_is_counted(port->slot))
             ol_heap_release(memory, region, port->slot, ol_memory_ports(memory)[port->offset]);
     uint64_t bytes = constants_bytes(memory);
-    for (uint64_t class = 0; class < OL_BLOCK_CLASSES; class ++) {
+    for (uint64_t class = 0; class < OL_BLOCK_CLASSES; class++) {
         for (uint64_t block = limb_at(memory, OL_HEAP_FREE + 8 * class);
              block && bytes <= heap_extent(memory);
              block = limb_at(memory, block + OL_BLOCK_REFERENCES)) {

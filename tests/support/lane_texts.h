@@ -19,7 +19,7 @@ void run_lane_test(LaneTestBody *body);
         (void)state;                 \
         run_lane_test(name##_body);  \
     }                                \
-    static void name##_body(OlArena *arena, __attribute__((unused)) OlMemory *memory)
+    static void name##_body(OlArena *arena, [[maybe_unused]] OlMemory *memory)
 
 OlLaneProgram *lanes_from(OlArena *arena, const char *text);
 const char *lanes_text(OlArena *arena, const OlLaneProgram *program);

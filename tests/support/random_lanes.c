@@ -671,15 +671,13 @@ OlLaneProgram *ol_random_lanes(OlArena *arena, uint64_t seed, unsigned word_bits
 
 /* Runs */
 
-static int64_t refuel(void *context)
+static int64_t refuel(void *)
 {
-    (void)context;
     return REFUEL;
 }
 
-static void scramble(void *context, uint8_t *request, size_t room)
+static void scramble(void *, uint8_t *request, size_t room)
 {
-    (void)context;
     for (size_t i = 0; i < OL_MIN(room, 16); i++)
         request[i] = request[i] * 5 + i + 1;
 }

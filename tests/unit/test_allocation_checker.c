@@ -77,9 +77,8 @@ static bool spoil(const Trial *trial, OlMachine *machine)
     return false;
 }
 
-static void check_all(OlArena *arena, void *context)
+static void check_all(OlArena *, void *context)
 {
-    (void)arena;
     const Trial *trial = context;
     for (uint32_t i = 0; i < trial->program->functions.count; i++)
         ol_machine_check(trial->machines[i]);

@@ -41,9 +41,8 @@ static char *answer_with_vm(const char *name, OlValue operands, void *module)
     return text;
 }
 
-static void operations_agree(void **state)
+static void operations_agree(void **)
 {
-    (void)state;
     static const uint32_t registers[] = {0, 1, 2, 3};
     OlBuilder *builder = ol_builder_new();
     for (OlOp op = 0; op < OL_OP_COUNT; op++) {
@@ -102,9 +101,8 @@ static char *answer_with_evaluator(const char *name, OlValue operands, void *con
     return evaluate_text(cells->regions[cell], &(OlRun){.memory = &cells->memory}, operands, NULL);
 }
 
-static void cells_agree(void **state)
+static void cells_agree(void **)
 {
-    (void)state;
     Cells cells = {0};
     OlError error;
     assert_true(ol_memory_map(&cells.memory, &error));

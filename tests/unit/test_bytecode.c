@@ -38,24 +38,21 @@ static const char every_form[] = "olb 1\n"
                                  "    add = powmod add, add, add\n"
                                  "    jump L0\n";
 
-static void text_prints_as_it_was_parsed(void **state)
+static void text_prints_as_it_was_parsed(void **)
 {
-    (void)state;
     assert_text(printed(module_from(every_form)), every_form);
 }
 
-static void short_forms_and_loose_layout_are_read(void **state)
+static void short_forms_and_loose_layout_are_read(void **)
 {
-    (void)state;
     assert_text(printed(module_from("\xEF\xBB\xBF# note\r\nolb\t1\r\n\r\nfunction f ( )\r\n"
                                     "\tx=0xff # note\r\n\tx = sub -1,x\r\n\treturn x")),
                 "olb 1\n\nfunction f()\n    x = const 255\n    %1 = const -1\n"
                 "    x = sub %1, x\n    return x\n");
 }
 
-static void awkward_names_parse_back(void **state)
+static void awkward_names_parse_back(void **)
 {
-    (void)state;
     static const char *const names[] = {"inf", "x", "x", ".0", "a b", ""};
     OlBuilder *builder = ol_builder_new();
     ol_build_in(builder, ol_build_function(builder, "<loop>", "", 1));
@@ -79,9 +76,8 @@ static void assert_error(const OlError *error, const char *expected)
 
 #define MAIN "olb 1\nfunction main(a)\n"
 
-static void faults_have_a_place_and_a_cause(void **state)
+static void faults_have_a_place_and_a_cause(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"", "1:1: not bytecode text, which starts with 'olb 1'"},
         {"olb 2", "1:5: this is version 2, and only version 1 can be read"},
@@ -115,9 +111,8 @@ static void faults_have_a_place_and_a_cause(void **state)
     }
 }
 
-static void damaged_text_is_refused_with_a_line_or_read(void **state)
+static void damaged_text_is_refused_with_a_line_or_read(void **)
 {
-    (void)state;
     size_t refused = 0;
     for (size_t at = 0; at < sizeof every_form - 1; at++) {
         for (size_t i = 0; i < 6; i++) {
@@ -134,9 +129,8 @@ static void damaged_text_is_refused_with_a_line_or_read(void **state)
     assert_true(refused > sizeof every_form);
 }
 
-static void literals_are_read(void **state)
+static void literals_are_read(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"+5", "5"},
         {" ( 5 ) ", "5"},
@@ -176,9 +170,8 @@ static void assert_refused(OlBuilder *builder, const char *expected)
     assert_error(&error, expected);
 }
 
-static void the_verifier_checks_each_field(void **state)
+static void the_verifier_checks_each_field(void **)
 {
-    (void)state;
     static const uint32_t operands[] = {0, 1};
     static const struct {
         OlInstruction instruction;
@@ -203,9 +196,8 @@ static void the_verifier_checks_each_field(void **state)
     }
 }
 
-static void the_builder_keeps_the_first_misuse(void **state)
+static void the_builder_keeps_the_first_misuse(void **)
 {
-    (void)state;
     assert_refused(ol_builder_new(), "0:0: no function is chosen");
 
     OlBuilder *builder = builder_in_a_function();

@@ -112,9 +112,8 @@ static void repeat(FILE *out, const char *format, int count, const char *between
     }
 }
 
-static void a_256_bit_product_takes_16_instructions(void **state)
+static void a_256_bit_product_takes_16_instructions(void **)
 {
-    (void)state;
     Trial trial = compiled(MAIN "%a: w4 = load ports+0\n"
                                 "%b: w4 = load ports+32\n"
                                 "%zero: w1 = const 0\n"
@@ -143,9 +142,8 @@ static void a_256_bit_product_takes_16_instructions(void **state)
     assert_int_equal(trial.moves, 0);
 }
 
-static void a_loop_keeps_its_values_in_place_and_sets_the_length_once(void **state)
+static void a_loop_keeps_its_values_in_place_and_sets_the_length_once(void **)
 {
-    (void)state;
     Trial trial = compiled(MAIN "%x: w4 = load ports+0\n"
                                 "%y: w4 = load ports+32\n"
                                 "%ten: index = const 10\n"
@@ -177,9 +175,8 @@ static void a_loop_keeps_its_values_in_place_and_sets_the_length_once(void **sta
          "store ports+96 %high\n"                                     \
          "return\n"
 
-static void a_carry_is_saved_only_when_ca_is_needed(void **state)
+static void a_carry_is_saved_only_when_ca_is_needed(void **)
 {
-    (void)state;
     assert_int_equal(compiled(TWO_ROWS("")).counts[OL_SV_ADDZE], 0);
     Trial trial = compiled(TWO_ROWS("%two: w1 = const 2\n"
                                     "%quarter: w3 = shr_signed %a, %two\n"
@@ -187,9 +184,8 @@ static void a_carry_is_saved_only_when_ca_is_needed(void **state)
     assert_int_equal(trial.counts[OL_SV_ADDZE], 1);
 }
 
-static void guards_with_one_code_share_a_stub(void **state)
+static void guards_with_one_code_share_a_stub(void **)
 {
-    (void)state;
     Trial trial = compiled(MAIN "%a: w1 = load ports+0\n"
                                 "%b: w1 = add_checked %a, %a, 7\n"
                                 "%c: w1 = mul_checked %a, %b, 8\n"
@@ -199,9 +195,8 @@ static void guards_with_one_code_share_a_stub(void **state)
     assert_int_equal(trial.counts[OL_SV_SC], 2);
 }
 
-static void a_range_is_spilled_whole_across_a_call(void **state)
+static void a_range_is_spilled_whole_across_a_call(void **)
 {
-    (void)state;
     Trial trial = compiled(MAIN "%a: w12 = load ports+0\n"
                                 "%b: w12 = call %a -> 1\n"
                                 "%c: w12 = xor %a, %b\n"
@@ -240,9 +235,8 @@ static void rotate(int count, const char *type)
     finish(&draft);
 }
 
-static void cycles_of_moves_pass_through_registers_and_slots(void **state)
+static void cycles_of_moves_pass_through_registers_and_slots(void **)
 {
-    (void)state;
     rotate(2, "w1");
     rotate(3, "w5");
     rotate(40, "w5");
@@ -250,9 +244,8 @@ static void cycles_of_moves_pass_through_registers_and_slots(void **state)
     rotate(50, "float");
 }
 
-static void overlapping_copies_go_in_the_right_direction(void **state)
+static void overlapping_copies_go_in_the_right_direction(void **)
 {
-    (void)state;
     Trial trial = compiled(MAIN "%a: w10 = load ports+0\n"
                                 "%up: w12 = call %a -> 1\n"
                                 "%down: w8 = call %up -> 2\n"
@@ -270,9 +263,8 @@ static void overlapping_copies_go_in_the_right_direction(void **state)
     assert_int_equal(trial.moves, 2);
 }
 
-static void excess_arguments_and_results_go_on_the_stack(void **state)
+static void excess_arguments_and_results_go_on_the_stack(void **)
 {
-    (void)state;
     enum { PAIRS = 20 };
     Draft draft;
     FILE *out = begin(&draft);
@@ -295,9 +287,8 @@ static void excess_arguments_and_results_go_on_the_stack(void **state)
     assert_true(finish(&draft).stack_accesses > 0);
 }
 
-static void the_widest_operations_fit_a_fragmented_file(void **state)
+static void the_widest_operations_fit_a_fragmented_file(void **)
 {
-    (void)state;
     Draft draft;
     FILE *out = begin(&draft);
     fputs(MAIN, out);
@@ -315,9 +306,8 @@ static void the_widest_operations_fit_a_fragmented_file(void **state)
     finish(&draft);
 }
 
-static void large_frames_and_far_constants_are_reached(void **state)
+static void large_frames_and_far_constants_are_reached(void **)
 {
-    (void)state;
     Draft draft;
     FILE *out = begin(&draft);
     fputs("lanes 64\n", out);
@@ -341,9 +331,8 @@ static void large_frames_and_far_constants_are_reached(void **state)
     assert_true(finish(&draft).counts[OL_SV_ADDIS] > 0);
 }
 
-static void branches_span_long_functions(void **state)
+static void branches_span_long_functions(void **)
 {
-    (void)state;
     Draft draft;
     FILE *out = begin(&draft);
     fputs(MAIN "%three: index = const 3\njump %three -> head\nhead(%left: index):\n"
@@ -375,17 +364,15 @@ static void assert_refused(const char *text, OlStatus status, const char *cause)
     assert_int_equal(error.status, status);
 }
 
-static void what_no_image_can_hold_is_refused(void **state)
+static void what_no_image_can_hold_is_refused(void **)
 {
-    (void)state;
     assert_refused("lanes 32\nfunction 0 \"main\"\nb0:\nreturn\n", OL_ERROR_INPUT, "64-bit words");
     assert_refused("lanes 64\nfunction 0 \"main\" frame 66000000\nb0:\nreturn\n", OL_ERROR_LIMIT,
                    "larger than the stack");
 }
 
-static void random_programs_agree_with_the_model(void **state)
+static void random_programs_agree_with_the_model(void **)
 {
-    (void)state;
     const char *wanted = getenv("OFFLANE_SEEDS");
     uint64_t seeds = wanted ? strtoull(wanted, NULL, 10) : 500, whole = 0, cut = 0;
     for (uint64_t seed = 0; seed < seeds; seed++) {
@@ -395,9 +382,8 @@ static void random_programs_agree_with_the_model(void **state)
     assert_true(cut > whole);
 }
 
-static int map_memory(void **state)
+static int map_memory(void **)
 {
-    (void)state;
     OlError error;
     return !ol_memory_map(&memory, &error);
 }

@@ -7,8 +7,9 @@
 #include "support/texts.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
-enum { SEEDS = 11, CASES = 400, CHECKED_CALLS = 12, FUEL = 20000 };
+enum { SEEDS = 11, CASES = 400, CHECKED_CALLS = 12, FUEL = 20000, MOST_MEMORY = 2000000000 };
 
 static const char source[] = "olb 1\n"
                              "function polynomial(a, b, c)\n"
@@ -64,9 +65,8 @@ static OlDiffStage diff(unsigned function, Fault *fault, bool shrinks, char **re
     return result.failed;
 }
 
-static void diff_finds_nearly_every_fault(void **state)
+static void diff_finds_nearly_every_fault(void **)
 {
-    (void)state;
     unsigned injected = 0, found = 0;
     for (FaultKind kind = 0; kind < FAULT_KINDS; kind++) {
         for (unsigned number = 0; number < SEEDS * OL_COUNT(functions); number++) {
@@ -108,9 +108,8 @@ static void call_with_fault(OlArena *arena, void *context)
     checked->mismatches += reason == OL_REASON_MISMATCH;
 }
 
-static void no_fault_changes_a_checked_answer(void **state)
+static void no_fault_changes_a_checked_answer(void **)
 {
-    (void)state;
     Checked checked = {0};
     for (FaultKind kind = 0; kind < FAULT_KINDS; kind++) {
         for (unsigned number = 0; number < SEEDS * OL_COUNT(functions); number++) {
@@ -125,9 +124,8 @@ static void no_fault_changes_a_checked_answer(void **state)
     assert_true(checked.mismatches >= 50);
 }
 
-static void a_report_names_the_stage_the_cell_and_a_small_input(void **state)
+static void a_report_names_the_stage_the_cell_and_a_small_input(void **)
 {
-    (void)state;
     char *report;
     assert_int_equal(diff(0, &(Fault){DROPPED_OVERFLOW_CHECK, 1, 0}, true, &report),
                      OL_DIFF_LANES_64);
@@ -139,9 +137,8 @@ static void a_report_names_the_stage_the_cell_and_a_small_input(void **state)
     free(report);
 }
 
-static void a_random_program_shrinks_to_a_few_lines(void **state)
+static void a_random_program_shrinks_to_a_few_lines(void **)
 {
-    (void)state;
     OlTamper tamper = tamper_with(&(Fault){DROPPED_CARRY, 1, 0});
     char *report;
     size_t length;
@@ -160,6 +157,8 @@ static void a_random_program_shrinks_to_a_few_lines(void **state)
 
 int main(void)
 {
+    /* Faulty code may write all over its heap, and this keeps that small. */
+    setrlimit(RLIMIT_DATA, &(struct rlimit){MOST_MEMORY, MOST_MEMORY});
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(diff_finds_nearly_every_fault),
         cmocka_unit_test(no_fault_changes_a_checked_answer),

@@ -61,9 +61,8 @@ static void check_cell(OlArena *arena, void *context)
         mpz_clear(scalars[i].integer);
 }
 
-static void every_result_is_within_its_range(void **state)
+static void every_result_is_within_its_range(void **)
 {
-    (void)state;
     for (OlCell cell = 0; cell < OL_CELL_COUNT; cell++) {
         if (ol_cells[cell].result != OL_TYPE_INT ||
             strchr(ol_cells[cell].operands, OL_TYPE_FLOAT) || ol_cell_is_auxiliary(cell))
@@ -75,9 +74,8 @@ static void every_result_is_within_its_range(void **state)
     }
 }
 
-static void check_forms(OlArena *arena, void *context)
+static void check_forms(OlArena *arena, void *)
 {
-    (void)context;
     assert_int_equal(ol_range_bits(ol_range_of_words(arena, 0, 0)), 1);
     assert_int_equal(ol_range_bits(ol_range_of_words(arena, -128, 127)), 8);
     assert_int_equal(ol_range_bits(ol_range_of_words(arena, -128, 128)), 9);
@@ -97,9 +95,8 @@ static void check_forms(OlArena *arena, void *context)
     }
 }
 
-static void forms_hold_exactly_their_ranges(void **state)
+static void forms_hold_exactly_their_ranges(void **)
 {
-    (void)state;
     OlArena arena = {0};
     OlError error;
     assert_true(ol_arena_run(&arena, check_forms, NULL, &error));

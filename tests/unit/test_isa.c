@@ -251,9 +251,8 @@ static int64_t refuel_once(void *context)
     return (*polls)++ ? 0 : 40;
 }
 
-static void double_in_place(void *context, uint8_t *request, size_t room)
+static void double_in_place(void *, uint8_t *request, size_t room)
 {
-    (void)context;
     assert_true(room > 16 + OL_LEAST_HEAP); /* the heap follows the stack */
     *request *= 2;
 }

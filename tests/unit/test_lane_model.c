@@ -81,9 +81,8 @@ static void check_row(Row *row, OlLaneOp op, gmp_randstate_t random)
     assert_int_equal(words[5][0], mpz_get_ui(row->out));
 }
 
-static void rows_agree_with_gmp(void **state)
+static void rows_agree_with_gmp(void **)
 {
-    (void)state;
     Row row;
     gmp_randstate_t random;
     gmp_randinit_default(random);
@@ -100,9 +99,8 @@ static void rows_agree_with_gmp(void **state)
     gmp_randclear(random);
 }
 
-static void bytes_at_their_edges(void **state)
+static void bytes_at_their_edges(void **)
 {
-    (void)state;
     enum { DECLINES = 256 };
     static const struct {
         OlLaneOp op;

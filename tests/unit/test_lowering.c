@@ -242,9 +242,8 @@ static uint64_t status_of(OlService service, size_t room)
     return status;
 }
 
-static void test_a_malformed_request_is_refused(void **state)
+static void test_a_malformed_request_is_refused(void **)
 {
-    (void)state;
     OlForm word = {1, true}, too_long = {OL_MAX_LIMBS + 1, false};
     assert_int_equal(status_of((OlService){OL_CELL_MOD, {word, word}, word}, 40),
                      OL_REASON_ZERO_DIVISION);

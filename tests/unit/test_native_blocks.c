@@ -98,9 +98,8 @@ static uint64_t run(const OlSimProgram *program, Machine *machine, OlSimWatch wa
     return watch.elements;
 }
 
-static void random_blocks_agree(void **state)
+static void random_blocks_agree(void **)
 {
-    (void)state;
     const char *asked = getenv("OFFLANE_TEST_CASES");
     long blocks = asked ? strtol(asked, NULL, 10) : BLOCKS;
     uint64_t elements = 0, left_to_simulator = 0;

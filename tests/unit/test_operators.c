@@ -135,9 +135,8 @@ static void check_operator(OlRecord *record, OlOp op)
     assert_true(answered > 0);
 }
 
-static void operators_agree_with_the_vm(void **state)
+static void operators_agree_with_the_vm(void **)
 {
-    (void)state;
     OlRuntime *runtime = ol_runtime_new((OlOptions){.device = OL_DEVICE_CHECKED, .eager = true});
     OlRecord *record = ol_record_new(runtime, "f", "test", 1, false);
     for (OlOp op = 0; op < OL_OP_COUNT; op++) {

@@ -35,9 +35,8 @@ static char *run(OlVm vm, const char *code)
                     (OlValue){.type = OL_VALUE_FOREIGN});
 }
 
-static void small_programs(void **state)
+static void small_programs(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"return a", "!unbound"},
         {"t = tuple 1, b; return t", "!value"},
@@ -73,9 +72,8 @@ static void small_programs(void **state)
         assert_text(run(roomy, cases[i][0]), cases[i][1]);
 }
 
-static void lists(void **state)
+static void lists(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"a = list; append a, 1; append a, 2.5; append a, (True,); return a", "[1, 2.5, (True,)]"},
         {"a = list 1, 2, 3; b = move a; set_item b, -3, None; return a", "[None, 2, 3]"},
@@ -111,9 +109,8 @@ static void lists(void **state)
         assert_text(run(roomy, cases[i][0]), cases[i][1]);
 }
 
-static void writes_to_lists_can_be_undone(void **state)
+static void writes_to_lists_can_be_undone(void **)
 {
-    (void)state;
     static const char writes[] = "x = item b, 0; append x, 3; set_item b, 0, 1; x = pop b;"
                                  "set_item a, 0, 9; x = pop a; x = pop a; append a, True;"
                                  "append a, b; set_item a, 0, 0x10000000000000000";
@@ -140,9 +137,8 @@ static void writes_to_lists_can_be_undone(void **state)
     }
 }
 
-static void a_hosts_tuple_keeps_its_identity(void **state)
+static void a_hosts_tuple_keeps_its_identity(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"t = add a, ()", "True"},
         {"t = add (), a", "True"},
@@ -165,9 +161,8 @@ static void a_hosts_tuple_keeps_its_identity(void **state)
     ol_value_release(b);
 }
 
-static void limits_are_exact(void **state)
+static void limits_are_exact(void **)
 {
-    (void)state;
     assert_text(run((OlVm){.fuel = 2}, "return 1"), "1");
     assert_text(run((OlVm){.fuel = 1}, "return 1"), "!out-of-fuel");
     const OlVm narrow = {.fuel = 99, .bit_limit = 100};
@@ -176,9 +171,8 @@ static void limits_are_exact(void **state)
     assert_text(run(narrow, "r = shl 1, 99; r = add r, r; return r"), "!too-wide");
 }
 
-static void comparing_shared_tuples_spends_fuel(void **state)
+static void comparing_shared_tuples_spends_fuel(void **)
 {
-    (void)state;
     assert_text(run(roomy, "t = 0; n = 15; x:; t = tuple t; t = mul t, 100; n = sub n, 1;"
                            "branch n, x, y; y:; r = eq t, t; return r"),
                 "!out-of-fuel");
@@ -195,9 +189,8 @@ static const char countdown[] = "olb 1\n"
                                 "done:\n"
                                 "    return n\n";
 
-static void calls_nest_up_to_the_limit(void **state)
+static void calls_nest_up_to_the_limit(void **)
 {
-    (void)state;
     OlModule *module = module_from(countdown);
     OlVm vm = {module, .fuel = INT64_MAX, .depth_limit = 200000};
     assert_text(call_text(&vm, (OlValue[]){ol_value_word(200000)}), "20000100000");
@@ -217,9 +210,8 @@ static bool answer_for_three(OlVm *vm, uint32_t function, const OlValue *argumen
     return arguments[0].word == 3;
 }
 
-static void calls_can_be_intercepted(void **state)
+static void calls_can_be_intercepted(void **)
 {
-    (void)state;
     OlModule *module = module_from(countdown);
     uint32_t depth_left = 0;
     OlVm vm = {module, .fuel = 999, .depth_limit = 10, .intercept = answer_for_three,
@@ -230,9 +222,8 @@ static void calls_can_be_intercepted(void **state)
     ol_module_free(module);
 }
 
-static void widths_are_observed(void **state)
+static void widths_are_observed(void **)
 {
-    (void)state;
     OlObserved registers[5] = {0};
     OlValue global = value_from("(1.5, (-0x10000000000000000, 3))");
     OlVm vm = {.globals = &global, .fuel = 99, .observed = (OlObserved *[]){registers}};
@@ -249,9 +240,8 @@ static void widths_are_observed(void **state)
     ol_value_release(global);
 }
 
-static void print_writes_as_python_does(void **state)
+static void print_writes_as_python_does(void **)
 {
-    (void)state;
     char output[64] = "";
     OlVm vm = {.fuel = 99, .output = fmemopen(output, sizeof output, "w")};
     assert_text(run(vm, "print 1, (2.0,), None; print; return 0"), "0");

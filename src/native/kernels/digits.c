@@ -39,7 +39,7 @@ INLINE Vector unpack(const OlLimb *row, uint64_t words, uint64_t k)
 {
     Vector bytes =
         _mm512_maskz_loadu_epi8(bytes_within(words, k), (const char *)row + k * VECTOR_BYTES);
-#define FROM_BYTE(at) (0x0706050403020100 + (at)*INT64_C(0x0101010101010101))
+#define FROM_BYTE(at) (0x0706050403020100 + (at) * INT64_C(0x0101010101010101))
     Vector places = {FROM_BYTE(0),  FROM_BYTE(6),  FROM_BYTE(13), FROM_BYTE(19),
                      FROM_BYTE(26), FROM_BYTE(32), FROM_BYTE(39), FROM_BYTE(45)};
     return _mm512_srlv_epi64(_mm512_permutexvar_epi8(places, bytes),
@@ -168,7 +168,7 @@ OL_VECTOR_CODE void ol_digits_product(OlLimb *to, const OlLimb *a, uint64_t coun
                                       uint64_t b_count)
 {
     OlFactor factor;
-    _Alignas(Vector) uint64_t digits[OL_DIGIT_VECTORS * LANES];
+    alignas(Vector) uint64_t digits[OL_DIGIT_VECTORS * LANES];
     uint64_t b_vectors = vectors_for(b_count), words = count + b_count;
     spread(&factor, a, count);
     for (uint64_t k = 0; k < b_vectors; k++)
@@ -220,8 +220,8 @@ INLINE void find_multiple(uint64_t *multiple, const uint64_t *t, const OlModulus
  * would pass up is less than a bias, which stands in for it and stays within the low half. */
 OL_VECTOR_CODE OlLimb ol_digits_reduce(OlLimb *to, const OlModulus *modulus)
 {
-    _Alignas(Vector) uint64_t t[(2 * OL_DIGIT_VECTORS + 1) * LANES];
-    _Alignas(Vector) uint64_t multiple[OL_DIGIT_VECTORS * LANES];
+    alignas(Vector) uint64_t t[(2 * OL_DIGIT_VECTORS + 1) * LANES];
+    alignas(Vector) uint64_t multiple[OL_DIGIT_VECTORS * LANES];
     uint64_t count = modulus->count, words = 2 * count;
     uint64_t last = words * sizeof *to / VECTOR_BYTES; /* which has the carry */
     for (uint64_t k = 0; k <= last; k++)

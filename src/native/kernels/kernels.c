@@ -5,6 +5,7 @@
 #include "native/kernels/nests.h"
 #include "native/kernels/rows.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 #if defined(__x86_64__)
@@ -25,7 +26,7 @@ typedef struct {
     OlReductions *reductions;
 } Rows;
 
-static _Noreturn __attribute__((cold, noinline)) void trap(OlNativeContext *context)
+[[noreturn, gnu::cold, gnu::noinline]] static void trap(OlNativeContext *context)
 {
     context->stop(context, OL_STOP_ADDRESS, context->fuel);
     __builtin_unreachable();
@@ -98,8 +99,8 @@ OL_ALWAYS_INLINE uint64_t add_word(Rows r, bool adds)
 {
     uint64_t done = 0;
     for (; r.carry && done < r.count; done++)
-        r.carry = adds ? __builtin_add_overflow(r.a[done], r.carry, &r.to[done])
-                       : __builtin_sub_overflow(r.a[done], r.carry, &r.to[done]);
+        r.carry = adds ? ckd_add(&r.to[done], r.a[done], r.carry)
+                       : ckd_sub(&r.to[done], r.a[done], r.carry);
     if (r.to != r.a)
         memmove(r.to + done, r.a + done, (r.count - done) * sizeof *r.to);
     return r.carry;

@@ -16,7 +16,7 @@
 
 typedef mp_limb_t OlLimb;
 
-#define OL_ALWAYS_INLINE static inline __attribute__((always_inline))
+#define OL_ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 /* Runs block(n) along the row, longest first, with to, a and b at each block's start. */
 #define OL_BLOCK(block, n) \

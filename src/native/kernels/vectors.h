@@ -4,13 +4,11 @@
 
 #include "native/kernels/rows.h"
 
-#include <stdbool.h>
-
 #if defined(__x86_64__)
 
 #define OL_VECTOR_CODE                                                                       \
-    __attribute__((target("avx512f,avx512dq,avx512bw,avx512vbmi,avx512vbmi2,avx512ifma,adx," \
-                          "bmi2")))
+    [[gnu::target("avx512f,avx512dq,avx512bw,avx512vbmi,avx512vbmi2,avx512ifma,adx," \
+                          "bmi2")]]
 
 enum { OL_VECTOR_WORDS = 8 };
 
@@ -34,7 +32,7 @@ enum { OL_DIGIT_VECTORS = 40, OL_LONGEST_IN_DIGITS = OL_DIGIT_VECTORS * 52 / 8 }
 /* A number's 52-bit digits, eight to a vector. Each vector is there moved up by 0 to 7 digits. */
 typedef struct {
     uint64_t vectors;
-    _Alignas(64) uint64_t moved[OL_DIGIT_VECTORS + 1][OL_VECTOR_WORDS][OL_VECTOR_WORDS];
+    alignas(64) uint64_t moved[OL_DIGIT_VECTORS + 1][OL_VECTOR_WORDS][OL_VECTOR_WORDS];
 } OlFactor;
 
 typedef struct {

@@ -22,9 +22,8 @@ static OlIr address_of(const OlLifter *lifter, uint64_t word)
 }
 
 /* Stops before the instruction. The simulator then finds its bytes elsewhere, or traps. */
-static void trap(OlLifter *lifter, OlStopKind kind)
+static void trap(OlLifter *lifter, OlStopKind)
 {
-    (void)kind;
     leave(lifter, address_of(lifter, lifter->placed->word),
           lifter->placed - ((Block *)lifter)->code);
 }

@@ -2,6 +2,8 @@
  * never compiled, and are left to the simulator. */
 #include "native/llvm/lifter.h"
 
+#include <stdckdint.h>
+
 static const OlSvInsn *insn_of(const OlLifter *lifter)
 {
     return &lifter->placed->insn;
@@ -66,7 +68,7 @@ static OlIr add_with_carry(OlLifter *lifter, OlIr a, OlIr b, bool subtracts, OlI
     uint64_t x, y, sum;
     if (ol_ir_is_constant(a, &x) && ol_ir_is_constant(b, &y)) {
         OlIr in = ol_ir_resize(lifter, *carry, lifter->word);
-        bool out = __builtin_add_overflow(x, subtracts ? ~y : y, &sum);
+        bool out = ckd_add(&sum, x, subtracts ? ~y : y);
         if (sum != UINT64_MAX)
             *carry = ol_ir_bit(lifter, out);
         return ol_ir_immediate(lifter, LLVMAdd, in, sum);

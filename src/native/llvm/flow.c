@@ -255,7 +255,7 @@ OlVariables ol_flow_passed(OlVariables set)
                                  OL_REG_PORTS};
     for (size_t index = 0; index < OL_COUNT(others); index++)
         ol_bits_remove(set.bits, others[index]);
-    _Static_assert(OL_VAR_CTR % 64 == 0, "the registers fill whole words");
+    static_assert(OL_VAR_CTR % 64 == 0, "the registers fill whole words");
     for (size_t index = OL_VAR_CTR / 64; index < OL_COUNT(set.bits); index++)
         set.bits[index] = 0;
     return set;

@@ -64,6 +64,6 @@ int64_t ol_flow_target(const OlPlaced *placed);
 OlVariables ol_flow_passed(OlVariables set);
 OlIndexVec ol_flow_list(OlArena *arena, const OlVariables *set);
 
-_Noreturn void ol_flow_refuse(OlArena *arena, uint32_t word, const char *cause);
+[[noreturn]] void ol_flow_refuse(OlArena *arena, uint32_t word, const char *cause);
 
 #endif

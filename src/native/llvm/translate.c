@@ -136,8 +136,8 @@ static void translate(OlArena *arena, void *context)
     ol_object_map(arena, LLVMGetBufferStart(job->object), job->translation);
 }
 
-__attribute__((visibility("default"))) bool ol_translate(const OlTranslationRequest *request,
-                                                         OlTranslation *translation, OlError *error)
+[[gnu::visibility("default")]] bool ol_translate(const OlTranslationRequest *request,
+                                                 OlTranslation *translation, OlError *error)
 {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start_llvm);

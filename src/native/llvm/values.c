@@ -234,7 +234,7 @@ static OlIr home_of(const OlLifter *lifter, uint32_t variable, unsigned *shift)
     static const size_t specials[] = {offsetof(OlSvState, ctr),  offsetof(OlSvState, ca),
                                       offsetof(OlSvState, ca32), offsetof(OlSvState, ov),
                                       offsetof(OlSvState, ov32), offsetof(OlSvState, so)};
-    _Static_assert(OL_COUNT(specials) == OL_VAR_CR - OL_VAR_CTR, "in the variables' order");
+    static_assert(OL_COUNT(specials) == OL_VAR_CR - OL_VAR_CTR, "in the variables' order");
     *shift = variable >= OL_VAR_CR ? 3 - (variable - OL_VAR_CR) % 4 : 0;
     if (variable >= OL_VAR_CR)
         return ol_ir_word(lifter, offsetof(OlSvState, cr) + (variable - OL_VAR_CR) / 4);
