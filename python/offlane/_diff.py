@@ -27,7 +27,7 @@ def compare(
     fuel: int,
     threads: int,
 ) -> Comparison:
-    named = {}
+    named: dict[str, FunctionType] = {}
     for function in functions:
         if not isinstance(function, FunctionType):
             raise TypeError(f"diff needs Python functions, not {type(function).__name__!r}")

@@ -18,7 +18,7 @@ typedef unsigned __int128 OlRegisterSet __attribute__((aligned(8)));
 /* count is below 128. */
 static inline OlRegisterSet ol_set_range(int first, int count)
 {
-    return (((OlRegisterSet)1 << count) - 1) << first;
+    return (((OlRegisterSet)1 << (count & 127)) - 1) << first;
 }
 
 static inline OlRegisterSet ol_set_of(int reg)

@@ -122,13 +122,14 @@ OlStop ol_sim_serve(OlRun *run, uint64_t number, uint64_t argument, uint64_t *fu
     }
     case OL_SC_SERVICE:
         if (!run->service)
-            break;
+            return (OlStop){.kind = OL_STOP_ILLEGAL};
         if (argument < OL_PORTS_BASE || argument >= memory->size)
             return (OlStop){.kind = OL_STOP_ADDRESS};
         run->service(run->context, memory->bytes + argument, memory->size - argument);
         return (OlStop){.kind = OL_STOP_RETURNED};
+    default:
+        return (OlStop){.kind = OL_STOP_ILLEGAL};
     }
-    return (OlStop){.kind = OL_STOP_ILLEGAL};
 }
 
 bool ol_sim_resume(const OlImage *image, OlRun *run, OlSvState *state, OlStop *stop)

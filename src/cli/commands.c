@@ -78,25 +78,28 @@ bool ol_parse_value(const char *text, uint64_t *value)
            (!negative || magnitude <= UINT64_C(1) << 63);
 }
 
-/* Sets errno when it gives NULL. */
-static char *read_all(FILE *file, size_t *length)
+/* When it gives NULL, the cause is an errno. */
+static char *read_all(FILE *file, size_t *length, int *cause)
 {
     const size_t limit = (size_t)MAX_INPUT_MIB << 20;
     char *text = NULL;
     *length = 0;
     for (size_t capacity = FIRST_CAPACITY; capacity <= limit; capacity *= 2) {
         char *larger = realloc(text, capacity + 1);
+        *cause = ENOMEM;
         if (!larger)
             break;
         text = larger;
         *length += fread(text + *length, 1, capacity + 1 - *length, file);
-        if (ferror(file))
+        if (ferror(file)) {
+            *cause = errno;
             break;
+        }
         if (*length <= capacity) {
             text[*length] = '\0';
             return text;
         }
-        errno = EFBIG;
+        *cause = EFBIG;
     }
     free(text);
     return NULL;
@@ -105,11 +108,12 @@ static char *read_all(FILE *file, size_t *length)
 char *ol_read_input(const char *path, size_t *length)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    char *text = file ? read_all(file, length) : NULL;
-    if (!text && errno == EFBIG)
+    int cause = file ? 0 : errno;
+    char *text = file ? read_all(file, length, &cause) : NULL;
+    if (!text && cause == EFBIG)
         ol_complain("%s is longer than the limit of %d MiB", path, MAX_INPUT_MIB);
     else if (!text)
-        ol_complain("cannot read %s: %s", path, strerror(errno));
+        ol_complain("cannot read %s: %s", path, strerror(cause));
     if (file && file != stdin)
         fclose(file);
     return text;

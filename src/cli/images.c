@@ -49,7 +49,8 @@ static OlImage *read_words(OlArena *arena, OlScanner *scanner)
         uint32_t word;
         if (token.length < WORD_DIGITS || !ol_parse_word(token.text, token.length, &word))
             ol_scan_fail_at(scanner, token, "expected a word of 8 hex digits");
-        if (OL_PUSH(arena, image->code, word) == OL_IMAGE_MAX_WORDS)
+        OL_PUSH(arena, image->code, word);
+        if (image->code.count > OL_IMAGE_MAX_WORDS)
             ol_scan_fail_at(scanner, token, "the code is longer than %d words", OL_IMAGE_MAX_WORDS);
     }
     OL_PUSH(arena, image->symbols, (OlSymbol){"main", 0, image->code.count});

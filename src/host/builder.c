@@ -181,7 +181,7 @@ void ol_build_place(OlBuilder *builder, uint32_t label)
 void ol_build(OlBuilder *builder, OlInstruction instruction)
 {
     if ((unsigned)instruction.op >= OL_OP_COUNT)
-        misuse(builder, "no such operation");
+        return misuse(builder, "no such operation");
     OlFunction *function = chosen(builder);
     if (!function)
         return;

@@ -58,6 +58,7 @@ typedef struct {
 
 typedef bool OlTranslate(const OlTranslationRequest *request, OlTranslation *translation,
                          OlError *error);
+OlTranslate ol_translate; /* the plugin's entry */
 
 /* Loads the plugin if need be, and calls it. */
 bool ol_plugin_translate(const OlTranslationRequest *request, OlTranslation *translation,

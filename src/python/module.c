@@ -189,7 +189,7 @@ static PyMethodDef functions[] = {
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "offlane._core",
                                  .m_size = sizeof(OlHost *), .m_methods = functions};
 
-[[gnu::visibility("default")]] PyObject *PyInit__core(void)
+PyMODINIT_FUNC PyInit__core(void) // NOLINT(misc-use-internal-linkage): CPython looks it up
 {
     if (PyType_Ready(&ol_guard_type) < 0 || PyType_Ready(&ol_iterator_type) < 0)
         return NULL;

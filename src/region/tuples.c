@@ -14,8 +14,8 @@ static bool known_word(const OlEmitter *emitter, OlDatum datum, int64_t *word)
 
 static OlDatum pick(OlEmitter *emitter, OlDatum *items, uint32_t count, uint32_t index)
 {
-    const OlKind *kind = NULL;
-    for (uint32_t i = 0; i < count; i++)
+    const OlKind *kind = items[0].kind;
+    for (uint32_t i = 1; i < count; i++)
         kind = ol_kind_join(emitter->arena, kind, items[i].kind);
     for (uint32_t i = 0; i < count; i++)
         items[i] = ol_datum_as(emitter, items[i], kind);

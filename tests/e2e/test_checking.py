@@ -34,10 +34,43 @@ def test_the_report_counts_operations_by_cell(run, write):
         assert [name, str(count["operations"]), str(count["words"])] in rows
 
 
+LONG = """
+    def step(x):
+        return (x * x + 7) % 1000003 + (x & 1) * (x >> 3)
+
+    def once(count):
+        x = 1
+        for i in range(count):
+            x = (x * 31 + i) % (2**89 - 1)
+        return x
+
+    print(once(200_000), list(map(step, range(5000)))[-1])
+"""
+
+
+def checks(done, name):
+    return sum(region["checks"] for region in done.regions(name))
+
+
+def test_sampling_checks_a_long_call_and_some_of_many_short_ones(agree, write):
+    done = agree(write(LONG))
+    assert (done.stats["check"], done.stats["mismatches"]) == ("sample", 0)
+    assert checks(done, "once") >= done.device_calls("once") == 1
+    assert 1 <= checks(done, "step") < done.device_calls("step") / 10
+
+
+@pytest.mark.parametrize(("how", "share"), [("all", 1), ("off", 0)])
+def test_checking_everything_or_nothing(agree, write, how, share):
+    done = agree(write(LONG), flags=("--eager", "--check", how))
+    assert done.device_calls() > 5000
+    assert checks(done, None) == share * done.device_calls()
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         (("--device", "lanes", "--lane-bits", "12"), "choose from 8, 16, 32, 64"),
+        (("--check", "some"), "choose from sample, all, off"),
         (("--lane-bits", "8"), "--lane-bits needs --device lanes"),
     ],
 )

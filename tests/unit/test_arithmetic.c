@@ -9,7 +9,7 @@ typedef char *Answerer(const char *name, OlValue operands, void *context);
 
 static void check_against_cpython(const char *command, Answerer *answer, void *context)
 {
-    FILE *answers = popen(command, "r");
+    FILE *answers = popen(command, "r"); // NOLINT(bugprone-command-processor): it is our own
     assert_non_null(answers);
     char *line = NULL;
     size_t capacity = 0, cases = 0, wrong = 0;

@@ -124,6 +124,42 @@ static void no_fault_changes_a_checked_answer(void **)
     assert_true(checked.mismatches >= 50);
 }
 
+static void call_until_retired(OlArena *arena, void *message)
+{
+    OlTamper tamper = tamper_with(&(Fault){CHANGED_INSTRUCTION, 1, 0});
+    const OlDiffSubject *subject = ol_subject_open(arena, NULL, source, "running_sums");
+    OlRuntime *runtime = ol_runtime_new((OlOptions){.eager = true, .tamper = &tamper});
+    OlUnit *unit = ol_unit_new(ol_record_new(runtime, "sums", "sums.olb", 4, false),
+                               subject->module, subject->function);
+    OlValue input = ol_kept_literal(arena, "([5, 6, 7], 0x123456789abcdef012345)");
+    for (int i = 0; i < 2; i++) {
+        OlReason reason;
+        assert_string_equal(ol_call_on_unit(arena, subject, input, FUEL, unit, &reason).text,
+                            ol_call_on_vm(arena, subject, input, FUEL).text);
+        assert_int_equal(reason, OL_REASON_MISMATCH);
+    }
+    OlText *text = ol_text_open(arena);
+    ol_runtime_write_mismatches(runtime, text->file, (const char *[]){"my sums.olb", NULL});
+    ol_unit_free(unit);
+    ol_runtime_free(runtime);
+    *(const char **)message = ol_text_close(arena, text);
+}
+
+static void sampling_finds_a_fault_in_the_first_run_and_says_so_once(void **)
+{
+    OlArena arena = {0};
+    OlError error;
+    const char *message;
+    assert_true(ol_arena_run(&arena, call_until_retired, &message, &error));
+    assert_ptr_equal(strstr(message, "offlane: mismatch in sums (sums.olb:4)"), message);
+    assert_null(strstr(message + 1, "offlane: "));
+    assert_non_null(strstr(message, "inputs:    v=[5, 6, 7], k="));
+    assert_non_null(strstr(message, "\n  device: "));
+    assert_non_null(strstr(message, "\n  reference: "));
+    assert_non_null(strstr(message, "reproduce: offlane run --check all --eager 'my sums.olb'"));
+    ol_arena_free(&arena);
+}
+
 static void a_report_names_the_stage_the_cell_and_a_small_input(void **)
 {
     char *report;
@@ -162,6 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(diff_finds_nearly_every_fault),
         cmocka_unit_test(no_fault_changes_a_checked_answer),
+        cmocka_unit_test(sampling_finds_a_fault_in_the_first_run_and_says_so_once),
         cmocka_unit_test(a_report_names_the_stage_the_cell_and_a_small_input),
         cmocka_unit_test(a_random_program_shrinks_to_a_few_lines),
     };

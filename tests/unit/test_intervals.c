@@ -79,7 +79,7 @@ static void check_forms(OlArena *arena, void *)
     assert_int_equal(ol_range_bits(ol_range_of_words(arena, 0, 0)), 1);
     assert_int_equal(ol_range_bits(ol_range_of_words(arena, -128, 127)), 8);
     assert_int_equal(ol_range_bits(ol_range_of_words(arena, -128, 128)), 9);
-    for (OlForm form = {1, false}; form.limbs <= OL_MAX_LIMBS; form.limbs++) {
+    for (OlForm form = {1, false}; form.limbs <= (uint16_t)OL_MAX_LIMBS; form.limbs++) {
         form.is_signed = form.limbs % 3;
         const OlRange *range = ol_range_of_form(arena, form);
         assert_int_equal(ol_range_bits(range), 64 * form.limbs);

@@ -6,9 +6,8 @@
 
 #if defined(__x86_64__)
 
-#define OL_VECTOR_CODE                                                                       \
-    [[gnu::target("avx512f,avx512dq,avx512bw,avx512vbmi,avx512vbmi2,avx512ifma,adx," \
-                          "bmi2")]]
+#define OL_VECTOR_CODE \
+    [[gnu::target("avx512f,avx512dq,avx512bw,avx512vbmi,avx512vbmi2,avx512ifma,adx,bmi2")]]
 
 enum { OL_VECTOR_WORDS = 8 };
 

@@ -55,6 +55,8 @@ void ol_object_map(OlArena *arena, const char *object, OlTranslation *translatio
             size = loader.places[index] + sections[index].sh_size;
         }
     }
+    if (size == 0)
+        ol_arena_fail(arena, OL_ERROR_INTERNAL, "LLVM gave no code");
     loader.mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (loader.mapping == MAP_FAILED)
         ol_arena_fail(arena, OL_ERROR_MEMORY, "cannot map native code: %s", strerror(errno));
