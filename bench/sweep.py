@@ -22,14 +22,17 @@ def write_operands(path, bits):
     path.write_text("".join(f"{number:x}\n" for number in numbers))
 
 
-def measure(offlane, peer, operation, operands):
-    """Seconds a turn under Offlane and under GMP, which must agree on the result."""
-    program = HERE / "sweep/loops.py"
-    ours = execute([offlane, "run", "--eager", program, operation, operands]).stdout.split()
-    theirs = execute([peer, operation, operands, ours[0]]).stdout.split()
-    if ours[2] != theirs[2]:
-        raise RunError(f"{operation} gives another result than GMP")
-    return float(ours[1]), float(theirs[1])
+def measure(options, peer, operation, operands):
+    """The least seconds a turn under Offlane and under GMP, which must agree on the result."""
+    command = [options.offlane, "run", "--eager", HERE / "sweep/loops.py", operation, operands]
+    pairs = []
+    for _ in range(options.runs):
+        ours = execute(command).stdout.split()
+        theirs = execute([peer, operation, operands, ours[0]]).stdout.split()
+        if ours[2] != theirs[2]:
+            raise RunError(f"{operation} gives another result than GMP")
+        pairs.append((float(ours[1]), float(theirs[1])))
+    return map(min, zip(*pairs, strict=True))
 
 
 def sweep(options, scratch):
@@ -42,7 +45,7 @@ def sweep(options, scratch):
         write_operands(operands, bits)
         print(f"{bits:8}", end="")
         for operation in options.operations:
-            ours, theirs = measure(options.offlane, peer, operation, operands)
+            ours, theirs = measure(options, peer, operation, operands)
             speedups[operation][bits] = theirs / ours
             print(f"{1e9 * ours:11.1f}{theirs / ours:6.2f}x", end="", flush=True)
         print()
@@ -53,11 +56,12 @@ def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--operations", nargs="+", choices=OPERATIONS, default=OPERATIONS)
     parser.add_argument("--bits", nargs="+", type=int, default=SIZES)
+    parser.add_argument("--runs", type=int, default=3, help="of each side, in turn; default: 3")
     parser.add_argument("--offlane", type=Path, default=HERE.parent / "build/offlane")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="write an SVG plot")
     options = parser.parse_args()
-    if min(options.bits) < 2:
-        parser.error("--bits must be at least 2")
+    if min(options.bits) < 2 or options.runs < 1:
+        parser.error("--bits must be at least 2, and --runs 1")
     return options
 
 

@@ -9,7 +9,8 @@
 static OlHostLevel level_of_cpu(void)
 {
     unsigned a, b, c, d;
-    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_ADX) || !(b & bit_BMI2))
+    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_ADX) || !(b & bit_BMI2) ||
+        !__builtin_cpu_supports("avx2"))
         return OL_HOST_PORTABLE;
     /* These also ask whether the system saves the registers. */
     return __builtin_cpu_supports("avx512ifma") && __builtin_cpu_supports("avx512vbmi") &&

@@ -2,6 +2,8 @@
 
 /* About a millisecond: enough for one round of most outer loops. */
 enum { TRIAL_FUEL = 60000, TRIAL_BITS = 1 << 24 };
+/* In limbs. Longer products and quotients are quicker in memory than in registers. */
+enum { LONGEST_WIDE_FACTOR = 9 };
 
 void ol_profile_start(OlArena *arena, OlProfile *profile, const OlModule *module, uint32_t function)
 {
@@ -83,4 +85,26 @@ void ol_profile_generalise(OlProfile *profile)
                 (OlObserved){.seen = true, .negative = true, .bits = 64 * OL_MAX_LIMBS};
     }
     profile->floor = OL_MAX_LIMBS;
+}
+
+/* Whether both factors, or both a divisor and its quotient, have been seen to be long. */
+static bool is_long_product(const OlInstruction *instruction, const OlObserved *observed)
+{
+    bool divides = instruction->op >= OL_OP_FLOORDIV && instruction->op <= OL_OP_TRUNCMOD;
+    if (instruction->op != OL_OP_MUL && !divides)
+        return false;
+    int64_t a = observed[instruction->operands[0]].bits, b = observed[instruction->operands[1]].bits;
+    return b > 64 * LONGEST_WIDE_FACTOR && (divides ? 2 * (a - b) : a) > 64 * LONGEST_WIDE_FACTOR;
+}
+
+OlHints ol_profile_hints(const OlProfile *profile)
+{
+    OlHints hints = {profile->observed, profile->floor, OL_MAX_WIDE_LIMBS};
+    for (uint32_t i = 0; i < profile->module->functions.count; i++) {
+        OL_EACH(instruction, profile->module->functions.items[i]->code) {
+            if (is_long_product(instruction, profile->observed[i]))
+                hints.wide_limbs = LONGEST_WIDE_FACTOR + 1;
+        }
+    }
+    return hints;
 }

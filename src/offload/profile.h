@@ -27,9 +27,6 @@ void ol_profile_widen(OlProfile *profile, const OlRegion *region, uint32_t site)
 /* Makes sure that the next version cannot overflow. */
 void ol_profile_generalise(OlProfile *profile);
 
-static inline OlHints ol_profile_hints(const OlProfile *profile)
-{
-    return (OlHints){profile->observed, profile->floor};
-}
+OlHints ol_profile_hints(const OlProfile *profile);
 
 #endif

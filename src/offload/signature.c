@@ -15,12 +15,12 @@ typedef struct {
 } Survey;
 
 /* Entering as non-negative saves sign handling all through, and costs only a test here. */
-static const OlRange *expected_range(OlArena *arena, OlObserved seen)
+static const OlRange *expected_range(OlArena *arena, const OlSignature *signature, OlObserved seen)
 {
     if (!seen.negative && seen.bits < 64)
         return ol_range_of_words(arena, 0, INT64_MAX);
     OlForm form = ol_observed_form(seen);
-    return ol_form_is_wide(form) ? ol_range_of_form(arena, form)
+    return ol_form_is_wide(form, signature->wide_limbs) ? ol_range_of_form(arena, form)
                                  : ol_range_big(arena, seen.negative);
 }
 
@@ -77,7 +77,7 @@ static const OlKind *kind_of_list(Survey *survey, const OlList *list, unsigned d
             ol_list_kind_admit(arena, kind->list, kind_of(survey, item, depth + 1));
     }
     OlListKind *root = ol_list_kind_root(kind->list);
-    root->given = ol_range_hull(arena, root->given, expected_range(arena, seen));
+    root->given = ol_range_hull(arena, root->given, expected_range(arena, survey->signature, seen));
     return kind;
 }
 
@@ -104,9 +104,9 @@ static void add_ranges(OlArena *arena, OlSignature *signature, OlValue value, Ol
         return;
     if (tag == OL_TAG_INT) {
         observe(&seen, value);
-        range = expected_range(arena, seen);
+        range = expected_range(arena, signature, seen);
         const OlRange *before = earlier ? earlier->ranges.items[signature->ranges.count] : NULL;
-        range = ol_range_saturate(arena, ol_range_hull(arena, range, before), OL_MAX_WIDE_LIMBS);
+        range = ol_range_saturate(arena, ol_range_hull(arena, range, before), signature->wide_limbs);
     } else if (tag == OL_TAG_BOOL || tag == OL_TAG_TUPLE) {
         range = ol_leaf_range(arena, tag == OL_TAG_BOOL ? OL_LEAF_BOOL : OL_LEAF_IDENTITY);
     }

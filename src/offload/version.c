@@ -32,6 +32,8 @@ static void make_reference(OlArena *arena, void *context)
     const OlProfile *profile = request->profile;
     const OlFunction *function = profile->module->functions.items[profile->function];
 
+    OlHints hints = ol_profile_hints(profile);
+    version->signature.wide_limbs = hints.wide_limbs;
     version->signature.count = function->parameter_count + profile->module->globals.count;
     ol_signature_of(arena, &version->signature, request->arguments, function->parameter_count,
                     profile->observed[profile->function], request->earlier);
@@ -39,7 +41,6 @@ static void make_reference(OlArena *arena, void *context)
                                        &version->signature, profile->observed, request->kinds_out);
     if (!version->lowered.region)
         return;
-    OlHints hints = ol_profile_hints(profile);
     ol_region_find_ranges(arena, version->lowered.region, &hints);
     check_region(arena, version->lowered.region);
     if (request->probed)

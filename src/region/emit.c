@@ -151,7 +151,7 @@ uint32_t ol_emit_integer(OlEmitter *emitter, mpz_srcptr integer)
     if (mpz_fits_slong_p(integer))
         return ol_emit_word(emitter, mpz_get_si(integer));
     const OlRange *exact = ol_range_new(emitter->arena, integer, integer);
-    const OlRange *range = ol_range_saturate(emitter->arena, exact, OL_MAX_WIDE_LIMBS);
+    const OlRange *range = ol_range_saturate(emitter->arena, exact, emitter->draft->wide_limbs);
     return add_constant(emitter, (OlSlot){.type = OL_TYPE_INT, .range = range},
                         (OlStep){.integer = range == exact ? NULL : exact->low});
 }

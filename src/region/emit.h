@@ -18,6 +18,7 @@ typedef struct {
     OlArena *arena;
     OlRegion *region;
     OlObserved *const *observed;
+    unsigned wide_limbs; /* the most that a constant has before it is big */
     unsigned round; /* of lowering, from 1 */
     uint32_t steps;
     OlRefusal obstacle; /* the weightiest unconditional decline so far */

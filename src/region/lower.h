@@ -9,6 +9,7 @@
 /* What a version assumes of its arguments: the parameters, then the module's globals. */
 typedef struct {
     uint32_t count;
+    unsigned wide_limbs; /* longer integers are big */
     const OlKind **kinds;
     OL_VEC(const OlRange *)
     ranges;                /* one for each leaf of each, in order; NULL for a float or a list */

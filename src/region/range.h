@@ -10,8 +10,8 @@
 
 /* Room for the product of two signed 1024-bit values. */
 enum { OL_MAX_LIMBS = 34 };
-/* A variable or a constant that needs more than this is big. */
-enum { OL_MAX_WIDE_LIMBS = 17 };
+/* A variable or a constant that needs more than this is big; a region may choose less. */
+enum { OL_MAX_WIDE_LIMBS = 18 };
 
 /* A fixed number of 64-bit limbs, least significant first, in two's complement if signed. */
 typedef struct {
@@ -20,7 +20,6 @@ typedef struct {
 } OlForm;
 
 #define OL_SIGNED_WORD ((OlForm){1, true})
-#define OL_WIDEST_VARIABLE ((OlForm){OL_MAX_WIDE_LIMBS, true})
 #define OL_WIDEST_FORM ((OlForm){OL_MAX_LIMBS, true})
 
 /* Both ends belong to it. Ranges are immutable and live in an arena; NULL is the empty range. */
@@ -64,9 +63,9 @@ uint32_t ol_range_bits(const OlRange *range);
 OlForm ol_range_form(const OlRange *range);
 
 /* Whether a variable may have this form, or must be big. */
-static inline bool ol_form_is_wide(OlForm form)
+static inline bool ol_form_is_wide(OlForm form, uint16_t wide_limbs)
 {
-    return form.limbs + !form.is_signed <= OL_MAX_WIDE_LIMBS;
+    return form.limbs + !form.is_signed <= wide_limbs;
 }
 
 bool ol_form_holds(OlForm form, mpz_srcptr integer);

@@ -89,7 +89,7 @@ static OlForm choose_limit(const OlHints *hints, OlSite site, const OlStep *step
     form = with_floor(hints, form, exact);
     bool pays =
         would_be_big || narrowing_pays(step, observed, form, ol_range_form(exact).limbs, reduced);
-    return pays && ol_form_is_wide(form) ? form : no_limit;
+    return pays && ol_form_is_wide(form, hints->wide_limbs) ? form : no_limit;
 }
 
 const OlRange *ol_speculate_cell(OlArena *arena, const OlHints *hints, OlSite site, OlStep *step,
@@ -101,7 +101,7 @@ const OlRange *ol_speculate_cell(OlArena *arena, const OlHints *hints, OlSite si
     if (step->limit.limbs)
         return ol_range_meet(arena, exact, ol_range_of_form(arena, step->limit));
     return ol_range_saturate(arena, exact,
-                             ol_step_reads_big(step) ? OL_MAX_WIDE_LIMBS : OL_MAX_LIMBS);
+                             ol_step_reads_big(step) ? hints->wide_limbs : OL_MAX_LIMBS);
 }
 
 /* Each end that has moved jumps to the end of the form, or to zero on its way down. */
@@ -132,8 +132,8 @@ const OlRange *ol_speculate_carried(OlArena *arena, const OlHints *hints, OlSite
     OlForm form = ol_range_fits(exact, OL_SIGNED_WORD) ? OL_SIGNED_WORD : ol_range_form(exact);
     if (!ol_range_fits(exact, expected))
         form = with_floor(hints, expected, exact);
-    *limit = ol_range_fits(exact, form) || !ol_form_is_wide(form) ? no_limit : form;
-    if (!ol_form_is_wide(form))
+    *limit = ol_range_fits(exact, form) || !ol_form_is_wide(form, hints->wide_limbs) ? no_limit : form;
+    if (!ol_form_is_wide(form, hints->wide_limbs))
         return ol_range_big(arena, ol_range_is_signed(exact));
     const OlRange *allowed = limit->limbs ? ol_range_of_form(arena, form) : NULL;
     const OlRange *range = allowed ? ol_range_meet(arena, exact, allowed) : exact;

@@ -10,9 +10,10 @@ typedef struct {
     /* No limit but a word's is narrower. It rises at an overflow, so that the values which the
      * wider one flows into do not each cost a version of their own. */
     uint16_t floor;
+    uint16_t wide_limbs; /* the most that a variable has before it is big */
 } OlHints;
 
-/* The form to expect of values like those observed. Past OL_MAX_WIDE_LIMBS, they are big. */
+/* The form to expect of values like those observed. */
 OlForm ol_observed_form(OlObserved observed);
 
 /* Sets the limit, if any, of a cell whose results may be anywhere in exact, and gives their range.

@@ -20,7 +20,7 @@ typedef struct {
     uint32_t no_montgomery;    /* of the modulus */
 } OlBigThresholds;
 
-/* As measured on the native device by bench/thresholds.c. */
+/* As measured on the native device with bench/sweep.py. */
 extern const OlBigThresholds ol_big_thresholds;
 
 typedef struct OlBigMethods {

@@ -1,5 +1,6 @@
 /* Sums, differences and comparisons of big integers. */
 #include "lanes/big/ownership.h"
+#include "lanes/big/rows.h"
 
 /* A block with the size that it counts as having. */
 typedef struct {
@@ -57,8 +58,47 @@ static OlLane add_magnitudes(OlLaneBuilder *b, bool subtracts, OlLane block, Ter
     return ol_lane_unary(b, OL_LANE_TO_INDEX, high.carry);
 }
 
+/* The commonest sum: onto a spare x that has a limb to spare, of a y that is no longer, where
+ * neither is negative. The carry out of y's limbs seldom goes further than the next. */
+static void add_in_place(OlLaneBuilder *b, OlLane x, OlLane y, OlLane subtracts, OlLane spare)
+{
+    OlLane length = ol_block_size(b, x), at = ol_block_size(b, y), zero = ol_lane_index(b, 0);
+    OlLane room = ol_plus(b, ol_block_read(b, x, OL_BLOCK_CAPACITY), -1);
+    OlLane others = ol_plus(b, ol_block_read(b, x, OL_BLOCK_REFERENCES), -1);
+    OlLane signs = ol_lane_binary(b, OL_LANE_OR, ol_difference(b, room, length),
+                                  ol_lane_binary(b, OL_LANE_OR, at, ol_difference(b, length, at)));
+    OlLane faults = ol_lane_binary(
+        b, OL_LANE_OR, ol_lane_binary(b, OL_LANE_OR, others, ol_difference(b, spare, x)),
+        ol_lane_binary(b, OL_LANE_OR, subtracts, ol_lane_binary_with(b, OL_LANE_SHR, signs, 63)));
+    OlLaneIf suits = ol_lane_if(b, ol_is_zero(b, faults), NULL, 0);
+    OlLane limbs = ol_block_limbs(b, x), carry = ol_block_read(b, y, OL_BLOCK_LIMBS);
+    ol_block_write(b, ol_limbs_after(b, limbs, length), 0, zero);
+    ol_spend_fuel_on(b, at);
+    OlLaneIf single = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, at, 1), OL_CARRIED(&at, &carry));
+    OlLane y_length = at;
+    at = zero;
+    ol_lane_else(b, &single);
+    OlRow low = {limbs, ol_limbs_in_words(b, y_length)};
+    carry = ol_lane_unary(b, OL_LANE_TO_INDEX,
+                          ol_rows_even(b, OL_STREAM_ADD, limbs, low, ol_block_limbs(b, y)));
+    ol_lane_end_if(b, &single);
+    OlLane address = ol_limbs_after(b, limbs, at);
+    OlLaneLoop ripple = ol_lane_loop(b, OL_CARRIED(&address, &carry));
+    OlLane sum = ol_sum(b, ol_block_read(b, address, 0), carry);
+    ol_block_write(b, address, 0, sum);
+    ol_lane_while(b, &ripple, ol_lane_compare(OL_TEST_ULT, sum, carry));
+    address = ol_plus(b, address, sizeof(uint64_t));
+    carry = ol_lane_index(b, 1);
+    ol_lane_end_loop(b, &ripple);
+    ol_block_write(b, x, OL_BLOCK_SIZE,
+                   ol_sum(b, length, ol_block_read(b, ol_limbs_after(b, limbs, length), 0)));
+    ol_lane_return(b, &x, 1);
+    ol_lane_end_if(b, &suits);
+}
+
 static void build_add(OlLaneBuilder *b, const OlLane *in)
 {
+    add_in_place(b, in[0], in[1], in[2], in[3]);
     Term x = term_of(b, in[0]), y = term_of(b, in[1]);
     OlLane subtracts = in[2], spare = in[3];
     y.size =

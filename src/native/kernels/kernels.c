@@ -124,6 +124,8 @@ OL_ALWAYS_INLINE uint64_t shift(Rows r, bool left)
         return copy(r);
     if (suits_vectors(r, OL_VECTOR_WORDS))
         return (left ? ol_vector_shift_left : ol_vector_shift_right)(r.to, r.a, r.count, bits);
+    if (r.level >= OL_HOST_ADX)
+        return (left ? ol_row_shift_left : ol_row_shift_right)(r.to, r.a, r.count, bits);
     return left ? mpn_lshift(r.to, r.a, r.count, bits) : mpn_rshift(r.to, r.a, r.count, bits);
 }
 

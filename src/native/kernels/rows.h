@@ -120,5 +120,9 @@ OL_ALWAYS_INLINE OlLimb ol_row_mul_sub(OlHostLevel level, OlLimb *to, const OlLi
     return carry;
 }
 
+/* By 1 to 63 bits, with AVX2, in the direction and with the result that GMP's have. */
+OlLimb ol_row_shift_left(OlLimb *to, const OlLimb *a, uint64_t count, unsigned bits);
+OlLimb ol_row_shift_right(OlLimb *to, const OlLimb *a, uint64_t count, unsigned bits);
+
 #endif
 #endif
