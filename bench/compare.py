@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import shlex
+import shutil
 import statistics
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from measure import RunError, best_seconds, children_cpu_seconds, execute
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
 CLASSES = ["word", "wide", "big"]
-CC = shlex.split(os.environ.get("CC", "cc"))
+CC = shlex.split(os.environ.get("CC") or shlex.quote(shutil.which("cc") or "cc"))
 NAME_WIDTH, CELL_WIDTH = 20, 17
 
 

@@ -1,5 +1,5 @@
 /* What every device shares with the host: its address space, and how a run starts and stops.
- * docs/architecture.md describes the memory model. */
+ * docs/memory.md describes the memory model. */
 #ifndef OL_SUPPORT_DEVICE_H
 #define OL_SUPPORT_DEVICE_H
 
