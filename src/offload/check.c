@@ -165,9 +165,12 @@ static OlAttempt compare(Check *check)
     run_reference(check, &evidence);
     if (ol_stop_is_fault(reference->stop))
         return ol_mismatch(reference, (OlMismatch){.evidence = &evidence});
+    int64_t loading = ol_nanoseconds();
     if (!ol_running_load(&check->device, reference->pausing ? reference->passed : INT64_MAX,
                          &attempt))
         return reference->abandoned ? ol_running_conclude(reference) : attempt;
+    if (!check->aside)
+        check->since += ol_nanoseconds() - loading; /* an unchecked run loads its arguments too */
     run_device(check);
     return judge(check);
 }
