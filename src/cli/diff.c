@@ -7,6 +7,7 @@
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MOST_THREADS = 1024 };
@@ -82,9 +83,13 @@ static int start(const Request *request, char **words)
         return ol_usage_error("diff", "--threads is at most %d", MOST_THREADS);
     if (words[0] ? !ol_is_bytecode_path(words[0]) : request->numbers[LANGUAGE] != OL_DIFF_BYTECODE)
         return diff_python(request, words);
+    if (!words[0])
+        return diff_bytecode(request, NULL, words);
     size_t length;
-    char *source = words[0] ? ol_read_input(words[0], &length) : NULL;
-    int status = source || !words[0] ? diff_bytecode(request, source, words) : OL_EXIT_FAILURE;
+    char *source = ol_read_input(words[0], &length);
+    int status = !source                    ? OL_EXIT_FAILURE
+                 : strlen(source) != length ? ol_complain("%s holds a NUL byte", words[0])
+                                            : diff_bytecode(request, source, words);
     free(source);
     return status;
 }

@@ -93,7 +93,8 @@ static bool is_long_product(const OlInstruction *instruction, const OlObserved *
     bool divides = instruction->op >= OL_OP_FLOORDIV && instruction->op <= OL_OP_TRUNCMOD;
     if (instruction->op != OL_OP_MUL && !divides)
         return false;
-    int64_t a = observed[instruction->operands[0]].bits, b = observed[instruction->operands[1]].bits;
+    int64_t a = observed[instruction->operands[0]].bits,
+            b = observed[instruction->operands[1]].bits;
     return b > 64 * LONGEST_WIDE_FACTOR && (divides ? 2 * (a - b) : a) > 64 * LONGEST_WIDE_FACTOR;
 }
 

@@ -21,7 +21,7 @@ static const OlRange *expected_range(OlArena *arena, const OlSignature *signatur
         return ol_range_of_words(arena, 0, INT64_MAX);
     OlForm form = ol_observed_form(seen);
     return ol_form_is_wide(form, signature->wide_limbs) ? ol_range_of_form(arena, form)
-                                 : ol_range_big(arena, seen.negative);
+                                                        : ol_range_big(arena, seen.negative);
 }
 
 /* Takes in the integers of a value, but not those of the lists in it. */
@@ -106,7 +106,8 @@ static void add_ranges(OlArena *arena, OlSignature *signature, OlValue value, Ol
         observe(&seen, value);
         range = expected_range(arena, signature, seen);
         const OlRange *before = earlier ? earlier->ranges.items[signature->ranges.count] : NULL;
-        range = ol_range_saturate(arena, ol_range_hull(arena, range, before), signature->wide_limbs);
+        range =
+            ol_range_saturate(arena, ol_range_hull(arena, range, before), signature->wide_limbs);
     } else if (tag == OL_TAG_BOOL || tag == OL_TAG_TUPLE) {
         range = ol_leaf_range(arena, tag == OL_TAG_BOOL ? OL_LEAF_BOOL : OL_LEAF_IDENTITY);
     }

@@ -19,7 +19,7 @@ typedef struct {
     OlRegion *region;
     OlObserved *const *observed;
     unsigned wide_limbs; /* the most that a constant has before it is big */
-    unsigned round; /* of lowering, from 1 */
+    unsigned round;      /* of lowering, from 1 */
     uint32_t steps;
     OlRefusal obstacle; /* the weightiest unconditional decline so far */
     OlScalar scratch[OL_MAX_CELL_OPERANDS + 1];

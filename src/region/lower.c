@@ -400,7 +400,7 @@ OlLowered ol_region_lower(OlArena *arena, const OlModule *module, uint32_t funct
                              .argument_ports = OL_NEW(arena, uint32_t, signature->count),
                              .list_kinds = OL_NEW(arena, const OlKind **, module->functions.count),
                              .draft.observed = observed,
-.draft.wide_limbs = signature->wide_limbs,
+                             .draft.wide_limbs = signature->wide_limbs,
                              .lowered.budget_port = OL_NONE,
                              .lowered.depth_port = OL_NONE};
     OlLowered *lowered = &lowering->lowered;

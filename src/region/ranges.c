@@ -113,7 +113,8 @@ static const OlRange *carried_range(Analysis *analysis, Value *value, OlStep *st
                                      &step->limit);
     const OlRange *ever = ol_range_hull(analysis->arena, value->ever, range);
     if (ever != value->ever && !value->marked &&
-        (++value->growths > PATIENCE || !ol_range_fits(range, (OlForm){analysis->hints->wide_limbs, true})))
+        (++value->growths > PATIENCE ||
+         !ol_range_fits(range, (OlForm){analysis->hints->wide_limbs, true})))
         analysis->newly_marked = value->marked = true;
     value->ever = ever;
     return range;

@@ -132,7 +132,8 @@ const OlRange *ol_speculate_carried(OlArena *arena, const OlHints *hints, OlSite
     OlForm form = ol_range_fits(exact, OL_SIGNED_WORD) ? OL_SIGNED_WORD : ol_range_form(exact);
     if (!ol_range_fits(exact, expected))
         form = with_floor(hints, expected, exact);
-    *limit = ol_range_fits(exact, form) || !ol_form_is_wide(form, hints->wide_limbs) ? no_limit : form;
+    *limit =
+        ol_range_fits(exact, form) || !ol_form_is_wide(form, hints->wide_limbs) ? no_limit : form;
     if (!ol_form_is_wide(form, hints->wide_limbs))
         return ol_range_big(arena, ol_range_is_signed(exact));
     const OlRange *allowed = limit->limbs ? ol_range_of_form(arena, form) : NULL;

@@ -74,7 +74,8 @@ static void add_in_place(OlLaneBuilder *b, OlLane x, OlLane y, OlLane subtracts,
     OlLane limbs = ol_block_limbs(b, x), carry = ol_block_read(b, y, OL_BLOCK_LIMBS);
     ol_block_write(b, ol_limbs_after(b, limbs, length), 0, zero);
     ol_spend_fuel_on(b, at);
-    OlLaneIf single = ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, at, 1), OL_CARRIED(&at, &carry));
+    OlLaneIf single =
+        ol_lane_if(b, ol_lane_compare_with(b, OL_TEST_EQ, at, 1), OL_CARRIED(&at, &carry));
     OlLane y_length = at;
     at = zero;
     ol_lane_else(b, &single);
