@@ -176,6 +176,8 @@ const OlGrammarRule ol_grammar[] = {
     {'i', 1, RISKS, "i", PREFIX("math.isqrt", "isqrt")},
     {'i', 2, 0, "i", "($0).bit_length()", "$r = bit_length $0"},
     {'i', 2, 0, "i", "($0).bit_count()", "$r = bit_count $0"},
+    {'i', 1, GROWTH, "vv", "(($0 << 13500) // (($1 | 1) << 6500) >> 6990)",
+     "$a = shl $0, 13500;$b = or $1, 1;$c = shl $b, 6500;$d = floordiv $a, $c;$r = shr $d, 6990"},
     {'i', 2, 0, "wn", INFIX("**", "pow")},
     {'i', 2, 0, "inz", "pow($0, $1, $2)", "$r = powmod $0, $1, $2"},
     {'i', 1, 0, "ivz", "pow($0, $1 & 0x1FF, $2)", "$a = and $1, 0x1FF;$r = powmod $0, $a, $2"},
@@ -341,8 +343,8 @@ const OlGrammarRule ol_grammar[] = {
     {'l', 3, 0, "www", "[$0, $1, $2]", "$r = list $0, $1, $2"},
     {'l', 3, 0, "wn", "([$0] * $1)", "$a = list $0;$r = repeat $a, $1"},
     {'l', 1, 0, "wwq", "([$0, $1] * $2)", "$a = list $0, $1;$r = repeat $a, $2"},
-    {'l', 1, RISKS, "v", "([0] * (($0 & 1) << 61 | 2))",
-     "$a = and $0, 1;$b = shl $a, 61;$c = or $b, 2;$d = list 0;$r = repeat $d, $c"},
+    {'l', 1, RISKS, "v", "([0, 1, 2, 3] * (($0 & 1) << 62 | 2))",
+     "$a = and $0, 1;$b = shl $a, 62;$c = or $b, 2;$d = list 0, 1, 2, 3;$r = repeat $d, $c"},
     {'l', 2, 0, "cll", CHOICE},
     {'l', 1, 0, "llx", "[$0, $1][$2]", "$a = list $0, $1;$r = item $a, $2"},
 
@@ -409,6 +411,11 @@ const OlGrammarRule ol_grammar[] = {
      "jump $y;$x:"},
     {'S', 2, 0, "JvCO", "$0 = abs($1)\nwhile $0:\n\t$0 >>= $2\n\t$3",
      "$0 = abs $1;$y:;branch $0, $a, $x;$a:;$0 = shr $0, $2;$3;jump $y;$x:"},
+    /* A chain of products under one big modulus. */
+    {'S', 1, GROWTH, "IJqv",
+     "_ = 3**800 + $3\nfor $1 in range($2):\n\t$0 = $0 * $0 % _\n\t$0 = $0 * $0 % _",
+     "$m = pow 3, 800;$k = add $m, $3;$1 = move $2;$y:;$a = mul $0, $0;$b = mod $a, $k;"
+     "$c = mul $b, $b;$0 = mod $c, $k;$1 = sub $1, 1;branch $1, $y, $x;$x:"},
     {'S', 1, RISKS, "cO", "while $0:\n\t$1", "$y:;branch $0, $a, $x;$a:;$1;jump $y;$x:"},
     {'S', 3, TUPLES, "JtO", "for $0 in $1:\n\t$2", NULL},
     {'S', 4, LISTS, "JlO", "for $0 in $1:\n\t$2",

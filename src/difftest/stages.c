@@ -63,6 +63,9 @@ static void serve(void *context, uint8_t *request, size_t room)
 {
     OlStageRun *run = context;
     run->services++;
+    /* No region has this cell, as only a big division's routine asks for it. */
+    if (run->counts && room && *request == OL_CELL_DIVIDE)
+        run->counts->by_origin[OL_CELL_DIVIDE].operations++;
     ol_service_answer(run->run.memory, request, room);
 }
 
