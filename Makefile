@@ -36,8 +36,10 @@ $(BUILD)/obj/tests/%.o: override CPPFLAGS += -Itests
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_SUPPORT) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@ -lcmocka -ljansson $(LIBS)
 
-unit: all $(UNIT_TESTS)
-	@set -e; for test in $(UNIT_TESTS); do $$test; done
+# Each report is printed whole, so that they can run side by side.
+unit: $(UNIT_TESTS:%=%.run)
+$(BUILD)/tests/%.run: $(BUILD)/tests/% all
+	@$< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
 clean:
 	rm -rf $(BUILD)

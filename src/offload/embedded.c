@@ -102,7 +102,7 @@ bool ol_embedded_run(OlRuntime *runtime, const OlModule *module, uint32_t functi
     size_t most_parameters = 1;
     OL_EACH(each, module->functions)
         most_parameters = OL_MAX(most_parameters, (*each)->parameter_count);
-    Program program = {runtime, calloc(module->functions.count, sizeof(Function)),
+    Program program = {runtime, calloc(module->functions.count + 1, sizeof(Function)),
                        calloc(most_parameters + module->globals.count, sizeof(OlValue))};
     bool finished = program.functions && program.passed
                         ? run_program(&program, module, function, arguments, output, result, error)

@@ -10,6 +10,15 @@
 
 #include <cmocka.h>
 
+/* The linter does not know that a failed assertion never returns. */
+static inline FILE *opened(FILE *file)
+{
+    assert_non_null(file);
+    if (!file)
+        abort();
+    return file;
+}
+
 OlValue value_from(const char *text);
 OlModule *module_from(const char *text);
 /* Parsed and verified, unless that fails with the error. */

@@ -9,8 +9,8 @@ typedef char *Answerer(const char *name, OlValue operands, void *context);
 
 static void check_against_cpython(const char *command, Answerer *answer, void *context)
 {
-    FILE *answers = popen(command, "r"); // NOLINT(bugprone-command-processor): it is our own
-    assert_non_null(answers);
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is our own
+    FILE *answers = opened(popen(command, "r"));
     char *line = NULL;
     size_t capacity = 0, cases = 0, wrong = 0;
     for (; getline(&line, &capacity, answers) > 0; cases++) {

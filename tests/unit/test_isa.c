@@ -97,7 +97,7 @@ static void any_words_survive_export(void **state)
     OlArena *arena = &fixture->arena;
     OlImage *image = ol_image_new(arena);
     for (int round = 0; round < 200 * OL_SV_OP_COUNT; round++) {
-        uint32_t words[2], again[2];
+        uint32_t words[2] = {}, again[2];
         OlSvInsn insn = random_instruction(fixture, round % OL_SV_OP_COUNT, words);
         assert_true(ol_sv_encode(&insn, again, NULL));
         assert_memory_equal(words, again, sizeof *words * ol_sv_length(&insn));

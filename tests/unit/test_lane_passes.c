@@ -3,6 +3,7 @@
 #include "lanes/text.h"
 #include "support/lane_texts.h"
 #include "support/random_lanes.h"
+#include "support/texts.h"
 
 #include <glob.h>
 #include <string.h>
@@ -24,8 +25,7 @@ static void run_only(OlArena *arena, OlLaneProgram *program, const char *pass)
 static void check_case(OlArena *arena, const char *path)
 {
     char text[4096] = "", pass[16];
-    FILE *file = fopen(path, "r");
-    assert_non_null(file);
+    FILE *file = opened(fopen(path, "r"));
     assert_in_range(fread(text, 1, sizeof text - 1, file), 1, sizeof text - 2);
     fclose(file);
     const char *gives = strstr(text, "# gives");

@@ -3,6 +3,7 @@
 #include "backend_svp64/export.h"
 #include "native/native.h"
 #include "support/random_lanes.h"
+#include "support/texts.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -94,8 +95,7 @@ static bool file_has(const char *path, const char *text)
 {
     char line[4096];
     bool found = false;
-    FILE *file = fopen(path, "r");
-    assert_non_null(file);
+    FILE *file = opened(fopen(path, "r"));
     while (fgets(line, sizeof line, file))
         found |= strstr(line, text) != NULL;
     fclose(file);
