@@ -3,6 +3,7 @@
 #include "backend_svp64/compile.h"
 #include "lanes/lower.h"
 #include "region/evaluate.h"
+#include "region/heap.h"
 #include "region/optimise.h"
 #include "region/ranges.h"
 #include "region/text.h"
@@ -77,6 +78,7 @@ static void make_device_code(OlArena *arena, void *context)
     if (request->tamper && request->tamper->region)
         request->tamper->region(request->tamper->context, arena, optimised);
     version->optimised = optimised;
+    version->plan.uses_heap |= ol_region_uses_heap(optimised); /* Montgomery forms are big */
     if (request->device != OL_DEVICE_CHECKED)
         ol_version_lower(arena, version, request);
 }
