@@ -54,7 +54,7 @@ static OlReason order_items(OlCalculator *calculator, OlValue a, OlValue b, Orde
 
 static OlReason order_values(OlCalculator *calculator, OlValue a, OlValue b, Order *order)
 {
-    if (a.type == OL_VALUE_LIST || b.type == OL_VALUE_LIST)
+    if (a.type == OL_VALUE_LIST && b.type == OL_VALUE_LIST)
         return OL_REASON_EXPRESSION;
     if (a.type != OL_VALUE_TUPLE || b.type != OL_VALUE_TUPLE) {
         if (is_number(a) && is_number(b))

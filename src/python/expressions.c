@@ -87,7 +87,8 @@ static uint32_t subscript(OlTranslator *translator, const OlNode *node, uint32_t
     return ol_put_many(translator, OL_OP_SLICE, result, operands, OL_COUNT(operands));
 }
 
-/* What holds a list cannot be hashed. Nor can the device compare it, so that serves as the check.
+/* What holds a list cannot be hashed. Nor can the device compare it with itself, which serves as
+ * the check.
  */
 static uint32_t require_hashable(OlTranslator *translator, uint32_t value)
 {

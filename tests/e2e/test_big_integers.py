@@ -124,14 +124,3 @@ def test_memory_stays_flat(run, write, trips_per_call):
     done = run("--eager", write(source))
     assert done.device_calls("churn") >= 120000 // trips_per_call
     assert int(done.stdout) < 8000  # kilobytes; a value leaked each trip would be 180,000
-
-
-def test_a_wide_chain_in_montgomery_form_has_a_heap(agree, write):
-    program = write("""
-        def power(base, exponent, modulus):
-            return pow(base, exponent & 511, modulus)
-
-        print(power(3, 300, -(3**385)))
-    """)
-    done = agree(program)
-    assert (done.device_calls("power"), done.handbacks()) == (1, {})

@@ -69,6 +69,27 @@ def test_given_inputs(offlane, write):
     assert "fmul" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("body", "inputs"),
+    [
+        # Only the optimiser makes this big, and it needs a heap all the same.
+        ("a += pow(1, c & 511, b | 1)", [f"0, {-(2**573) - 9}, 0, 0", "0, 0, 0, 1"]),
+        ("a += b == 0", ["0, [], 0, 1"]),
+    ],
+)
+def test_cases_that_random_programs_seldom_make(offlane, write, body, inputs):
+    program = write(f"""
+        def f(a, b, c, n):
+            while n > 0:
+                n -= 1
+                {body}
+            return 0
+    """)
+    done = offlane("diff", *(f"--input={text}" for text in inputs), program, "f")
+    assert done.returncode == 0, done.stdout
+    assert counts(done.stdout, "f") == (len(inputs), 0, 0)
+
+
 def test_a_bytecode_file(offlane):
     done = offlane("diff", "--cases", 100, ROOT / "examples/collatz.olb", "chain")
     assert done.returncode == 0
