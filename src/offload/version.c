@@ -101,6 +101,7 @@ OlVersion *ol_version_compile(const OlVersionRequest *request, OlError *error)
         return NULL;
     }
     version->device = request->device;
+    version->back_end.is_brief = request->device == OL_DEVICE_NATIVE;
     Job job = {request, version};
     bool done = ol_arena_run(&version->arena, make_reference, &job, error);
     if (done && version->lowered.region) {

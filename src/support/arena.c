@@ -3,11 +3,16 @@
 #include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { CHUNK_BYTES = 32 * 1024, ALIGNMENT = 16 };
+/* A brief arena that has got this far will go much further, and a huge page faults only once. */
+enum { CHUNKS_BEFORE_HUGE = 6, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct OlChunk {
     struct OlChunk *next;
+    uint32_t older; /* how many follow */
+    bool is_huge;
     alignas(ALIGNMENT) char bytes[];
 } OlChunk;
 
@@ -57,7 +62,10 @@ void ol_arena_free(OlArena *arena)
     while (arena->chunks) {
         OlChunk *chunk = arena->chunks;
         arena->chunks = chunk->next;
-        free(chunk);
+        if (chunk->is_huge)
+            munmap(chunk, HUGE_PAGE_BYTES);
+        else
+            free(chunk);
     }
     arena->cleanups = NULL;
     arena->next = arena->end = NULL;
@@ -70,14 +78,38 @@ void ol_arena_defer(OlArena *arena, void (*cleanup)(void *), void *object)
     arena->cleanups = entry;
 }
 
-static char *add_chunk(OlArena *arena, size_t bytes)
+static OlChunk *map_huge_chunk(void)
 {
-    OlChunk *chunk = calloc(1, sizeof *chunk + bytes);
+    char *start =
+        mmap(NULL, 2 * HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)start % HUGE_PAGE_BYTES;
+    if (before)
+        munmap(start, before);
+    munmap(start + before + HUGE_PAGE_BYTES, HUGE_PAGE_BYTES - before);
+    madvise(start + before, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    OlChunk *chunk = (OlChunk *)(start + before);
+    chunk->is_huge = true;
+    return chunk;
+}
+
+static char *add_chunk(OlArena *arena, OlChunk *chunk)
+{
     if (!chunk)
         ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
     chunk->next = arena->chunks;
+    chunk->older = chunk->next ? chunk->next->older + 1 : 0;
     arena->chunks = chunk;
     return chunk->bytes;
+}
+
+static void renew_room(OlArena *arena)
+{
+    bool is_huge = arena->is_brief && arena->chunks && arena->chunks->older >= CHUNKS_BEFORE_HUGE;
+    size_t bytes = is_huge ? HUGE_PAGE_BYTES : CHUNK_BYTES;
+    arena->next = add_chunk(arena, is_huge ? map_huge_chunk() : calloc(1, bytes));
+    arena->end = arena->next + bytes - sizeof(OlChunk);
 }
 
 void *ol_arena_alloc(OlArena *arena, size_t count, size_t size)
@@ -86,11 +118,10 @@ void *ol_arena_alloc(OlArena *arena, size_t count, size_t size)
     if (ckd_mul(&bytes, count, size) || bytes > SIZE_MAX / 2)
         ol_arena_fail(arena, OL_ERROR_MEMORY, "out of memory");
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (bytes > CHUNK_BYTES / 4)
-        return add_chunk(arena, bytes);
     if (!arena->next || bytes > (size_t)(arena->end - arena->next)) {
-        arena->next = add_chunk(arena, CHUNK_BYTES);
-        arena->end = arena->next + CHUNK_BYTES;
+        if (bytes > CHUNK_BYTES / 4)
+            return add_chunk(arena, calloc(1, sizeof(OlChunk) + bytes));
+        renew_room(arena);
     }
     arena->next += bytes;
     return arena->next - bytes;

@@ -18,6 +18,7 @@ typedef struct {
     char *next, *end;
     jmp_buf *escape;
     OlError *error;
+    bool is_brief; /* it is soon freed, so it may take far more than it needs */
 } OlArena;
 
 /* Calls stage; returns false, with the error filled in, if it was unwound. May nest. */
